@@ -44,7 +44,7 @@ function reportText(job: JobReport, palette: Palette): string[] {
   ];
 }
 
-/** A list of whole reports, findings or audit entries would be too wide to read. */
+/** A list of whole reports, findings, failures or audit entries would be too wide to read. */
 function narrowed(row: Row): Row {
   if (isReport(row))
     return {
@@ -55,6 +55,12 @@ function narrowed(row: Row): Row {
       job: row.title,
     };
   if ('severity' in row) return { severity: row.severity, node: row.node ?? undefined, finding: row.message };
+  if ('marker' in row) {
+    const { id, count, trend, origins, first, summary, evidence } = row;
+    const location = row.location as { file: string; line: number } | null;
+    const where = location ? `${location.file.replace(/^.*\//, '')}:${location.line}` : undefined;
+    return { id, count, trend, origins, first, where, failure: [summary, evidence].filter(Boolean).join('. ') };
+  }
   if (!('actor' in row)) return row;
   const { time, actor, connection, action, queue, outcome, job, reason } = row;
   return { time, actor, connection, action, queue, outcome, job, reason };

@@ -14,6 +14,9 @@ import { type FailureTarget, requireSameBroker } from './refs';
 export const keyByIdentity = ({ brokerId, locator }: RowIdentity): string =>
   locator ? `b${brokerId}@${locator.arrivedAt}` : `b${brokerId}`;
 
+/** A broker that lists no content may give the time of arrival as the row's own. */
+const keyByListing = ({ brokerId, locator, timestamp }: MessageRow) => (locator ? null : `b${brokerId}@${timestamp}`);
+
 /** A message gets a new id in its queue each time that it is sent back there. A listing may cut a long name. */
 const keyByOrigin = (origin: Origin | null) =>
   origin?.brokerId ? `o${origin.brokerId} ${origin.queue?.slice(0, 100)}` : null;
@@ -63,7 +66,7 @@ export async function* memberRows(
   const listedWith = new Map<string, number>();
   for await (const page of room > 0 ? browsing.rows(queue, { selector, onGap }, signal) : []) {
     yield page.filter((row) => {
-      if (claim(keyByIdentity(row)) || claim(keyByOrigin(row.origin))) return true;
+      if (claim(keyByIdentity(row)) || claim(keyByListing(row)) || claim(keyByOrigin(row.origin))) return true;
       if (byId.size === 0 || row.origin?.brokerId) return false;
       const id = plainId(row);
       if (byId.has(id) || byId.has('')) candidates.push(row);

@@ -1,4 +1,5 @@
 /** Turns a pile into its groups: by cause where messages tell one, and else by origin, death and marker. */
+import { groupBy } from '../../base/groupBy';
 import type { Death } from '../../model/capabilities/scanning';
 import type { Call } from '../../model/failure/trace';
 import type { Healthy } from './healthy';
@@ -7,7 +8,7 @@ import type { Location } from './locations';
 import { findMarkers } from './markers';
 import type { Pile } from './pile';
 import type { Sign } from './signs';
-import { widened } from './wording';
+import { piecesOf, textOf, widened } from './wording';
 
 /** What a group without a cause was compared with. */
 export interface Comparison extends Omit<Healthy, 'table'> {
@@ -30,6 +31,27 @@ export interface Group {
   comparison?: Comparison | string;
 }
 
+const leastForNames = 12;
+
+/**
+ * Texts that differ in a word are one failure where that word is a name: there are many of them, or none repeats. One
+ * that is far more common than the others still stands alone. Gives the shared template of each kind that is joined.
+ */
+function joinedTemplates({ kinds, kindOf }: Pile): Map<Kind, string> {
+  const counts = new Int32Array(kinds.length);
+  for (const kind of kindOf) if (kind >= 0) counts[kind] = (counts[kind] ?? 0) + 1;
+  const counted = kinds.flatMap((kind, number) => (kind.family === undefined ? [] : { kind, count: counts[number] ?? 0 }));
+  const joined = new Map<Kind, string>();
+  for (const family of groupBy(counted, ({ kind }) => kind.family).values()) {
+    const usual = family.map(({ count }) => count).sort((a, b) => a - b)[family.length >> 1] ?? 0;
+    if (family.length < (usual === 1 ? 3 : leastForNames)) continue;
+    const names = family.filter(({ kind, count }) => kind.takesRest || count < Math.max(20, 10 * usual));
+    const template = textOf(names.map(({ kind }) => piecesOf(kind.template)).reduce(widened));
+    for (const { kind } of names) joined.set(kind, template);
+  }
+  return joined;
+}
+
 /** `origins` has the name for each of the pile's fates. */
 export function groupsOf(
   pile: Pile,
@@ -42,17 +64,17 @@ export function groupsOf(
     groups.set(signature, group);
     return group;
   };
-  const ofKinds = pile.kinds.map((own, number) => {
-    const kind = pile.kinds[own.joins ?? number] ?? own;
+  const joined = joinedTemplates(pile);
+  const ofKinds = pile.kinds.map((kind, number) => {
     // Outside the workspace, the first frame of no known library has to do.
     const call = kind.calls.find(locate) ?? kind.calls[0] ?? null;
     const isMixed = isOverflow(number);
-    const signature = JSON.stringify(['cause', isMixed, kind.exception, call ? callKey(call) : kind.template]);
+    const signature = JSON.stringify(['cause', isMixed, kind.exception, call ? callKey(call) : (joined.get(kind) ?? kind.template)]);
     const group = groupFor(signature, { cause: { ...kind, call, location: call && locate(call), isMixed } });
     if (group.cause) {
       const { pattern, sample } = group.cause;
-      group.cause.pattern = widened(pattern, own.pattern);
-      group.cause.sample = { ...sample, keys: [...new Set([...sample.keys, ...own.sample.keys])] };
+      group.cause.pattern = widened(pattern, kind.pattern);
+      group.cause.sample = { ...sample, keys: [...new Set([...sample.keys, ...kind.sample.keys])] };
     }
     return group;
   });

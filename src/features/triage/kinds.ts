@@ -7,17 +7,19 @@ export interface Kind {
   exception: string | null;
   /** The innermost frames that may be the application's. Only the workspace can tell which of them is. */
   calls: Call[];
-  /** Where it has no frames: its text without ids, or the first such text of its family. */
+  /** Where it has no frames: its text without ids. */
   template: string;
   /** The pieces that all its messages share. */
   pattern: string[];
   /** Of its first message. */
   sample: { message: string; text: string; keys: readonly string[] };
-  /** The kind that it has become part of. */
-  joins?: number;
+  /** The number of the first kind whose template is like its own. */
+  family?: number;
+  /** It stands for all the further templates of its family. */
+  takesRest?: boolean;
 }
 
-/** Templates that differ in a few words. With many of them, those words are names and not causes. */
+/** Templates that differ in a few words. */
 interface Family {
   words: string[];
   kinds: number[];
@@ -25,7 +27,7 @@ interface Family {
 
 const mostKinds = 2000;
 const mostCalls = 8;
-const leastForFamily = 4;
+const mostInFamily = 40;
 const mostCachedChars = 2_000_000;
 const longestSample = 16_384;
 /** Past this, a kind keeps only the start of its sample. */
@@ -80,19 +82,13 @@ export class Kinds {
     const words = template.split(/[\s=]+/);
     const families = this.families.get(exception) ?? [];
     const family = families.find((each) => areAlike(each.words, words));
-    const leader = family?.kinds[0];
-    if (family && leader !== undefined && family.kinds.length >= leastForFamily) return leader;
-    const isFull = this.all.length >= mostKinds;
+    if (family?.kinds.length === mostInFamily) return family.kinds.at(-1) ?? 0;
     const number = this.add(key, cause, [], template);
-    if (isFull) return number;
-    if (!family) {
-      if (families.length < 200) this.families.set(exception, [...families, { words, kinds: [number] }]);
-    } else if (family.kinds.push(number) === leastForFamily) {
-      for (const each of family.kinds.slice(1)) {
-        const kind = this.all[each];
-        if (kind) this.changed.set(each, Object.assign(kind, { joins: leader }));
-      }
-    }
+    const kind = this.all[number];
+    if (!kind || isOverflow(number)) return number;
+    if (family) kind.takesRest = family.kinds.push(number) === mostInFamily;
+    else if (families.length < 200) this.families.set(exception, [...families, { words, kinds: [number] }]);
+    kind.family = family?.kinds[0] ?? number;
     return number;
   }
 

@@ -1,5 +1,5 @@
 /** Finds what sets dead letters apart from healthy messages, and says nothing where chance could explain it. */
-import { yielder } from '../../base/yielding';
+import { groupsOf, yielder } from '../../base/yielding';
 import { type DeadLetters, relations, type Sign, Signs } from './signs';
 import type { TraitTable } from './traitTable';
 
@@ -69,23 +69,34 @@ export async function findMarkers(dead: DeadLetters, healthy: TraitTable, signal
     return best && best.score < Math.log(falseAlarms / tried) ? best : undefined;
   };
 
-  let [found, left] = [[] as Marked[], readable];
+  const countOf = async (messages: readonly number[]) => {
+    const sums = new Int32Array(signs.all.length);
+    for (const some of groupsOf(messages, 10_000)) {
+      signs.count(dead.table, some).forEach((count, sign) => (sums[sign] = (sums[sign] ?? 0) + count));
+      await yieldIfDue();
+    }
+    return sums;
+  };
+
+  const allCounts = await countOf(readable);
+  let [found, left, counts] = [[] as Marked[], readable, allCounts];
   while (found.length < mostMarkers && left.length >= leastMessages && healthyMessages.length > 0) {
-    const best = clearest(signs.count(dead.table, left), left.length);
+    const best = clearest(counts, left.length);
     if (!best) break;
     await yieldIfDue();
     const { sign, marker } = best;
     const has = signs.test(dead.table, sign);
     const messages: number[] = [];
     left = left.filter((message) => !(has(message) && messages.push(message)));
+    const taken = await countOf(messages);
+    counts = counts.map((count, each) => count - (taken[each] ?? 0));
     found.push({ marker, messages, healthyWith: healthyCounts[sign] ?? 0 });
     if (
       found.filter((each) => each.marker.field === marker.field && isNumbered(each.marker)).length >= leastForNumbering
     ) {
       numbering.add(marker.field);
-      [found, left] = [[], readable];
+      [found, left, counts] = [[], readable, allCounts];
     }
-    await yieldIfDue();
   }
   return found;
 }

@@ -4,7 +4,8 @@ import type { Caller } from '../../engine/host';
 import { refLifetimeMs } from '../../engine/reads/refs';
 import { scopeKey, type Scope } from '../../engine/reads/scope';
 import type { Failure } from './failures';
-import type { Triage, TriageRequest } from './triage';
+import type { TriageRequest } from './readPile';
+import type { Triage } from './triage';
 
 /** One triage, while it runs and after. */
 export interface TriageRun {

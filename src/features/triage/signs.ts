@@ -144,12 +144,16 @@ export class Signs {
   /** Tells whether a message has the sign. */
   test(table: TraitTable, sign: number): (message: number) => boolean {
     const { within = sign, lacks } = this.all[sign] ?? {};
+    const ofTraits = this.ofTraits.get(table) ?? [];
+    // Most messages have none of the few traits that matter here, and are passed over quickly.
+    const matters = Uint8Array.from(ofTraits, ({ fixed, range }) => Number([...fixed, range?.above, range?.below].includes(within)));
     let [has, hasOther] = [false, false];
     const visit = this.visitor(table, (each) => {
       has ||= each === within;
       hasOther ||= each === lacks;
     });
     return (message) => {
+      if (!table.hasAny(message, matters)) return false;
       has = hasOther = false;
       table.each(message, visit);
       return has && !hasOther;

@@ -42,6 +42,13 @@ export class TraitTable {
     return [...this.numbersAt.keys()].filter((message) => this.wasRead(message));
   }
 
+  /** `flags` is 1 for each trait that is meant. */
+  hasAny(message: number, flags: Uint8Array): boolean {
+    for (let at = this.numbersAt[message] ?? 0, end = this.numbersAt[message + 1] ?? 0; at < end; at++)
+      if (flags[this.numbers[at] ?? 0]) return true;
+    return false;
+  }
+
   /** `measure` is NaN for a trait that has none. */
   each(message: number, visit: (trait: number, measure: number) => void): void {
     const { numbers, measures, traits } = this;

@@ -46,12 +46,15 @@ export function wordsOf(name: string): string {
 
 const telling =
   /\b(?:exceptions?|errors?|err|failure|fault|stack|stacktrace|traceback|dlq|dead letter|reject|rejection)\b/;
-const roles = new Map<string, Role>();
+/** By the key of the object that holds a field, which is `undefined` at the top, and then by the field's own. */
+const roles = new Map<string | undefined, Map<string, Role>>();
+let knownRoles = 0;
 
 function roleOf(keys: readonly string[]): Role {
-  const name = keys.length === 1 ? (keys[0] ?? '') : keys.slice(-2).join(' ');
-  const known = roles.get(name);
+  const [outer, own = ''] = [keys[keys.length - 2], keys[keys.length - 1]];
+  const known = roles.get(outer)?.get(own);
   if (known !== undefined) return known;
+  const name = outer === undefined ? own : `${outer} ${own}`;
   const words = wordsOf(name.slice(0, 200));
   const last = words.slice(words.lastIndexOf(' ') + 1);
   let role: Role = null;
@@ -65,8 +68,8 @@ function roleOf(keys: readonly string[]): Role {
     (last !== 'stack' && telling.test(last))
   )
     role = 'text';
-  if (roles.size > 5000) roles.clear();
-  if (name.length <= 200) roles.set(name, role);
+  if (++knownRoles % 5000 === 0) roles.clear();
+  if (name.length <= 200) roles.set(outer, (roles.get(outer) ?? new Map<string, Role>()).set(own, role));
   return role;
 }
 

@@ -40,10 +40,10 @@ const nested =
 /** Python prints the exception last, below the innermost frame. */
 export const endsWithError = (trace: string): boolean => trace.includes(pythonStart) || /^\s*File "/.test(trace);
 
+const frameSign = /\bat [^\s(.]{1,200}\.[^\s(]{1,400}\(|\\tat |\.[cm]?[jt]sx?:\d+:\d|", line \d/;
+
 /** A quick test, which `readTrace` has to confirm. */
-export const mayHoldFrames = (text: string): boolean =>
-  text.length > 16 &&
-  /(?:^|\s|\\t)at (?:\S+ ){0,3}\S*(?:\(|:\d)|File \\?"/.test(text.length > 20_000 ? text.slice(0, 20_000) : text);
+export const mayHoldFrames = (text: string): boolean => text.length > 16 && frameSign.test(text.slice(0, 65_536));
 
 /** A trace may have been escaped for JSON, or put on one line for a header. */
 function withLines(text: string): string {

@@ -284,6 +284,7 @@ describe('triage', () => {
         connections: [broker.connection({ name: 'dev', environment: 'development', brokerUrl: broker.brokerUrl })],
       });
       const { failures } = await cli.json('triage', '--queue', dlq);
+      assert.match((await cli.run('triage', '--queue', dlq)).out, /^ID +COUNT +ORIGINS +FIRST +FAILURE\n.* PayException: order/);
       assert.equal((await cli.json('delete', '--queue', dlq, '--failure', failures[1].id, '--yes')).done, 10);
       assert.equal(await broker.count(dlq), 30);
     });

@@ -140,16 +140,26 @@ describe('grouping dead letters by their cause', () => {
       (n) => ({ onError: 'retry', errorCount: `${n}`, error: 'none', CamelFailureRouteId: 'route1' }),
     ];
     assert.deepEqual(
-      (await linesOf(times(6000, (n) => ({ properties: texts[n % 6](n) })))).map(([count, text]) => [count, text]),
+      (await linesOf(times(1200, (n) => ({ properties: texts[n % 6](n) })))).map(([count, text]) => [count, text]),
       [
-        [1000, 'Order * timed out on *'],
-        [1000, 'Customer * is not known'],
-        [1000, 'Connection refused by host'],
-        [1000, 'Connection reset by host'],
-        [1000, 'IOException: disk * is full'],
-        [1000, 'No reason recorded'],
+        [200, 'Order * timed out on *'],
+        [200, 'Customer * is not known'],
+        [200, 'Connection refused by host'],
+        [200, 'Connection reset by host'],
+        [200, 'IOException: disk * is full'],
+        [200, 'No reason recorded'],
       ],
     );
+  });
+
+  it('keeps a few common texts apart however alike they are, and takes no prose for a trace', async () => {
+    const texts = ['currency', 'postcode', 'amount', 'address', 'weight'].map((what) => `Invalid ${what}`);
+    const messages = [
+      ...times(50, (n) => ({ properties: { error: texts[n % 5] } })),
+      ...['Ann', 'Bob', 'Cy'].map((name) => ({ properties: { error: `No account for ${name}` } })),
+      { body: { note: 'Please deliver\n  at 10:30 (back door)' } },
+    ];
+    assert.deepEqual((await linesOf(messages)).map(([count, text]) => [count, text]), [...texts.map((text) => [10, text]), [3, 'No account for *'], [1, 'No reason recorded']]);
   });
 
   it('shows no part of a masked value', async () => {
