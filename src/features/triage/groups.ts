@@ -40,7 +40,9 @@ const leastForNames = 12;
 function joinedTemplates({ kinds, kindOf }: Pile): Map<Kind, string> {
   const counts = new Int32Array(kinds.length);
   for (const kind of kindOf) if (kind >= 0) counts[kind] = (counts[kind] ?? 0) + 1;
-  const counted = kinds.flatMap((kind, number) => (kind.family === undefined ? [] : { kind, count: counts[number] ?? 0 }));
+  const counted = kinds.flatMap((kind, number) =>
+    kind.family === undefined ? [] : { kind, count: counts[number] ?? 0 },
+  );
   const joined = new Map<Kind, string>();
   for (const family of groupBy(counted, ({ kind }) => kind.family).values()) {
     const usual = family.map(({ count }) => count).sort((a, b) => a - b)[family.length >> 1] ?? 0;
@@ -69,7 +71,12 @@ export function groupsOf(
     // Outside the workspace, the first frame of no known library has to do.
     const call = kind.calls.find(locate) ?? kind.calls[0] ?? null;
     const isMixed = isOverflow(number);
-    const signature = JSON.stringify(['cause', isMixed, kind.exception, call ? callKey(call) : (joined.get(kind) ?? kind.template)]);
+    const signature = JSON.stringify([
+      'cause',
+      isMixed,
+      kind.exception,
+      call ? callKey(call) : (joined.get(kind) ?? kind.template),
+    ]);
     const group = groupFor(signature, { cause: { ...kind, call, location: call && locate(call), isMixed } });
     if (group.cause) {
       const { pattern, sample } = group.cause;

@@ -60,4 +60,3 @@ export async function readPile(engine: Engine, scope: Scope, { queue, selector }
   const total = isWhole(outcome.value) ? scanned : seen.total;
   return { pile, target, scanned, total, ...combined(flaws, outcome.value) };
 }
-

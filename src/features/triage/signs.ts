@@ -146,7 +146,9 @@ export class Signs {
     const { within = sign, lacks } = this.all[sign] ?? {};
     const ofTraits = this.ofTraits.get(table) ?? [];
     // Most messages have none of the few traits that matter here, and are passed over quickly.
-    const matters = Uint8Array.from(ofTraits, ({ fixed, range }) => Number([...fixed, range?.above, range?.below].includes(within)));
+    const matters = Uint8Array.from(ofTraits, ({ fixed, range }) =>
+      Number([...fixed, range?.above, range?.below].includes(within)),
+    );
     let [has, hasOther] = [false, false];
     const visit = this.visitor(table, (each) => {
       has ||= each === within;

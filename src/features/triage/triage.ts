@@ -115,9 +115,14 @@ export async function triage(
   const noContent = accessRefusal(profile, queue.name, 'content', 'Finding causes and markers')?.problem;
 
   const calls = pile.kinds.flatMap((kind) => kind.calls);
-  const [origins, locate] = await Promise.all([Origins.of(engine, scope, pile, caller), locator(host.folders(), calls)]);
+  const [origins, locate] = await Promise.all([
+    Origins.of(engine, scope, pile, caller),
+    locator(host.folders(), calls),
+  ]);
   const plain = groupsOf(pile, origins.names, locate);
-  const marked = noContent ? { groups: plain, gaps: [] } : await withMarkers(engine, target, pile, plain, origins, caller);
+  const marked = noContent
+    ? { groups: plain, gaps: [] }
+    : await withMarkers(engine, target, pile, plain, origins, caller);
   const groups = marked.groups.sort(largestFirst);
 
   const subject = JSON.stringify([broker, queueId(queue), selector]);
@@ -135,7 +140,9 @@ export async function triage(
     await yieldIfDue();
     const { messages, how = null, comparison = null } = group;
     const { selector: narrowing, ...from } = await origins.describe(group);
-    const members = JSON.stringify(messages.map((message) => pile.keys[message] ?? '').filter((key) => !shared.has(key)));
+    const members = JSON.stringify(
+      messages.map((message) => pile.keys[message] ?? '').filter((key) => !shared.has(key)),
+    );
     const count = messages.length;
     failures.push({
       id: refs.issueFailure({ ...home, count, members, selector: narrowing }),

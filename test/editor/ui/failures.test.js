@@ -20,7 +20,8 @@ describe('the Failures tab', () => {
   const traceOf = (n) =>
     n % 2
       ? `com.shop.GatewayException: The card network did not authorise order A-${4000 + n} within 3000 ms\n\tat com.shop.PaymentGateway.charge(PaymentGateway.java:6)\n\tat org.springframework.jms.listener.adapter.MessagingMessageListenerAdapter.invokeHandler(MessagingMessageListenerAdapter.java:110)`
-      : n % 10 === 0 && `Traceback (most recent call last):\n  File "/app/tax.py", line 31, in rate_for\nKeyError: 'zone ${n}'`;
+      : n % 10 === 0 &&
+        `Traceback (most recent call last):\n  File "/app/tax.py", line 31, in rate_for\nKeyError: 'zone ${n}'`;
   const letter = (n) => ({
     message_id: `order-${n}`,
     creation_time: new Date(Date.now() - (traceOf(n) ? ((400 - n) / 400) ** 3 * 40 : (400 - n) / 2) * 60_000),
@@ -32,8 +33,14 @@ describe('the Failures tab', () => {
     this.timeout(editorStartMs);
     const broker = await sharedBroker();
     editor = await sharedEditor();
-    ({ queue, dlq } = await withDeadLetters(broker, Array.from({ length: 400 }, (_, n) => letter(n))));
-    await broker.send(queue, Array.from({ length: 200 }, (_, n) => ({ body: order(n) })));
+    ({ queue, dlq } = await withDeadLetters(
+      broker,
+      Array.from({ length: 400 }, (_, n) => letter(n)),
+    ));
+    await broker.send(
+      queue,
+      Array.from({ length: 200 }, (_, n) => ({ body: order(n) })),
+    );
     await editor.writeFile('pay/src/main/java/com/shop/PaymentGateway.java', source.replace('QUEUE', queue));
     await editor.writeConnections({ connections: [broker.connection({ name: 'shop', environment: 'development' })] });
     await editor.openView();
@@ -46,11 +53,10 @@ describe('the Failures tab', () => {
     await editor.command('queuescope.browse', { connection: 'shop', queue: dlq });
     const page = await pageTitled(editor, dlq);
     await openTab(page, 'Failures');
-    await inspect(editor, 'failures before', page);
     await press(page, 'Find the Causes');
     await shows(page, /400 messages in 4 groups/, /\$\.currency = CHF/, /none of the 200 waiting/);
     await page.getByRole('button', { name: 'PaymentGateway.java:6' }).click();
-    await eventually(async () => assert.match(await editor.activeText(), /class PaymentGateway/));
+    await eventually(async () => assert.match((await editor.activeText()).text, /class PaymentGateway/));
     await editor.command('workbench.action.closeSidebar');
     await inspect(editor, 'failures beside code', page);
     await page.getByRole('link', { name: 'GatewayException' }).click();

@@ -97,7 +97,10 @@ describe('triage', () => {
         (await consumeWithJava(broker, client, queue, 15)).map(({ messageId }) => messageId),
         swissIds.slice(5),
       );
-      await assert.rejects(run('delete', { failure: swiss.id }), /No message of this failure was found waiting/);
+      await assert.rejects(
+        run('delete', { reason: 'Test', failure: swiss.id }),
+        /No message of this failure was found waiting/,
+      );
 
       const again = await run('triage');
       assert.deepEqual(
@@ -108,13 +111,13 @@ describe('triage', () => {
         ],
       );
       assert.match(again.failures[1].evidence, /Too few messages wait/);
-      assert.equal((await run('delete', { failure: traced.id })).done, 40);
+      assert.equal((await run('delete', { reason: 'Test', failure: traced.id })).done, 40);
       assert.equal((await run('park', { failure: rest.id })).done, 20);
       await broker.waitForCount(dlq, 9);
 
-      await assert.rejects(product.run('delete', { queue, failure: rest.id }), /belongs to the queue/);
-      await assert.rejects(run('delete', { failure: 'nothing' }), /expired or is unknown/);
-      await assert.rejects(run('delete', { failure: rest.id, all: true }), /exactly one of/);
+      await assert.rejects(product.run('delete', { reason: 'Test', queue, failure: rest.id }), /belongs to the queue/);
+      await assert.rejects(run('delete', { reason: 'Test', failure: 'nothing' }), /expired or is unknown/);
+      await assert.rejects(run('delete', { reason: 'Test', failure: rest.id, all: true }), /exactly one of/);
       for (const entry of await readdir(product.storage, { recursive: true, withFileTypes: true })) {
         const stored = path.join(entry.parentPath ?? entry.path, entry.name);
         if (entry.isFile() && !stored.includes('copies'))
@@ -284,8 +287,14 @@ describe('triage', () => {
         connections: [broker.connection({ name: 'dev', environment: 'development', brokerUrl: broker.brokerUrl })],
       });
       const { failures } = await cli.json('triage', '--queue', dlq);
-      assert.match((await cli.run('triage', '--queue', dlq)).out, /^ID +COUNT +ORIGINS +FIRST +FAILURE\n.* PayException: order/);
-      assert.equal((await cli.json('delete', '--queue', dlq, '--failure', failures[1].id, '--yes')).done, 10);
+      assert.match(
+        (await cli.run('triage', '--queue', dlq)).out,
+        /^ID +COUNT +ORIGINS +FIRST +FAILURE\n.* PayException: order/,
+      );
+      assert.equal(
+        (await cli.json('delete', '--queue', dlq, '--failure', failures[1].id, '--reason', 'Test', '--yes')).done,
+        10,
+      );
       assert.equal(await broker.count(dlq), 30);
     });
   });

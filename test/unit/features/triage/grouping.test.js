@@ -159,7 +159,10 @@ describe('grouping dead letters by their cause', () => {
       ...['Ann', 'Bob', 'Cy'].map((name) => ({ properties: { error: `No account for ${name}` } })),
       { body: { note: 'Please deliver\n  at 10:30 (back door)' } },
     ];
-    assert.deepEqual((await linesOf(messages)).map(([count, text]) => [count, text]), [...texts.map((text) => [10, text]), [3, 'No account for *'], [1, 'No reason recorded']]);
+    assert.deepEqual(
+      (await linesOf(messages)).map(([count, text]) => [count, text]),
+      [...texts.map((text) => [10, text]), [3, 'No account for *'], [1, 'No reason recorded']],
+    );
   });
 
   it('shows no part of a masked value', async () => {
