@@ -145,7 +145,9 @@ export function evidenceOf({ count, marker, comparison, origins }: Failure): str
   const healthy = `${formatCount(comparison.count)} ${source === 'tail' ? `that a tail saw arrive in ${origin}` : `waiting on ${origin}`}`;
   if (!marker) return `Nothing clearly sets ${count < peers ? 'these' : 'them'} apart from the ${healthy}.`;
   const own =
-    count === peers ? `all ${formatCount(count)}` : `${formatCount(count)} of ${formatCount(peers)} such dead letters`;
+    count === peers
+      ? `all ${formatCount(count)}`
+      : `${formatCount(count)} of the ${formatCount(peers)} without a trace`;
   return `True of ${own}, and of ${withMarker === 0 ? 'none' : formatCount(withMarker)} of the ${healthy}.`;
 }
 

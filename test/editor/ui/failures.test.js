@@ -6,8 +6,10 @@ import { withDeadLetters } from '../../support/writes.js';
 
 const source = `package com.shop;
 
+import org.springframework.jms.annotation.JmsListener;
+
 class PaymentGateway {
-  @org.springframework.jms.annotation.JmsListener(destination = "QUEUE")
+  @JmsListener(destination = "QUEUE")
   void charge(String order) {
     throw new GatewayException(order);
   }
@@ -19,7 +21,7 @@ describe('the Failures tab', () => {
   const order = (n, more) => JSON.stringify({ order: `A-${4000 + n}`, currency: n % 3 ? 'EUR' : 'USD', ...more });
   const traceOf = (n) =>
     n % 2
-      ? `com.shop.GatewayException: The card network did not authorise order A-${4000 + n} within 3000 ms\n\tat com.shop.PaymentGateway.charge(PaymentGateway.java:6)\n\tat org.springframework.jms.listener.adapter.MessagingMessageListenerAdapter.invokeHandler(MessagingMessageListenerAdapter.java:110)`
+      ? `com.shop.GatewayException: The card network did not authorise order A-${4000 + n} within 3000 ms\n\tat com.shop.PaymentGateway.charge(PaymentGateway.java:8)\n\tat org.springframework.jms.listener.adapter.MessagingMessageListenerAdapter.invokeHandler(MessagingMessageListenerAdapter.java:110)`
       : n % 10 === 0 &&
         `Traceback (most recent call last):\n  File "/app/tax.py", line 31, in rate_for\nKeyError: 'zone ${n}'`;
   const letter = (n) => ({
@@ -55,9 +57,8 @@ describe('the Failures tab', () => {
     await openTab(page, 'Failures');
     await press(page, 'Find the Causes');
     await shows(page, /400 messages in 4 groups/, /\$\.currency = CHF/, /none of the 200 waiting/);
-    await page.getByRole('button', { name: 'PaymentGateway.java:6' }).click();
+    await page.getByRole('button', { name: 'PaymentGateway.java:8' }).click();
     await eventually(async () => assert.match((await editor.activeText()).text, /class PaymentGateway/));
-    await editor.command('workbench.action.closeSidebar');
     await inspect(editor, 'failures beside code', page);
     await page.getByRole('link', { name: 'GatewayException' }).click();
     await shows(page, /Sample trace/, /Its messages that still wait/);
@@ -67,7 +68,7 @@ describe('the Failures tab', () => {
     await editor.modal('Retry');
     await (await sharedBroker()).waitForCount(dlq, 200);
 
-    await editor.command('queuescope.triageFrom', { connection: 'shop', queue });
+    await editor.page.locator('.codelens-decoration a', { hasText: 'Failures' }).click();
     await shows(await pageTitled(editor, dlq), /200 matching messages in \d groups/);
   });
 });

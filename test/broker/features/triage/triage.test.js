@@ -72,7 +72,7 @@ describe('triage', () => {
       );
       assert.match(traced.summary, /^PayException: order \* of \* is declined$/);
       assert.deepEqual([swiss.summary, rest.summary], [`${death}: $.currency = CHF`, death]);
-      assert.equal(swiss.evidence, `True of 20 of 40 such dead letters, and of none of the 100 waiting on ${queue}.`);
+      assert.equal(swiss.evidence, `True of 20 of the 40 without a trace, and of none of the 100 waiting on ${queue}.`);
       assert.ok(traced.first <= traced.last && Date.now() - Date.parse(traced.first) < 600_000);
       assert.deepEqual([await broker.count(queue), await broker.count(dlq)], [100, 80]);
 
