@@ -46,7 +46,7 @@ export const triageCommand = defineCommand({
   title: 'Triage Dead Letters',
   description: 'Groups dead letters by cause, largest first. Give an `id` as `failure` to act on that group.',
   icon: 'bug',
-  menus: [onTreeRow('1_look@6', rowIs('queue'), rowIs('exportable'))],
+  menus: [onTreeRow('1_look@9', rowIs('queue'), rowIs('exportable'))],
   arguments: {
     queue: nameArgument.describe('The queue that holds them.'),
     selector: z.string().optional().describe('Only the messages that this JMS selector matches.'),

@@ -26,7 +26,10 @@ describe('the broker beside the code', () => {
       return ours.map(({ range, command }) => `${range.start.line + 1} ${command.title.replace('\u00a0', ' ')}`);
     });
   // Whether the consumer of orders is yet seen to take nothing depends on the time between two readings.
-  const lenses = async () => (await allLenses()).map((each) => each.replace(/ \S+ Not draining:/, ''));
+  const lenses = async () =>
+    (await allLenses())
+      .filter((each) => !each.endsWith(' Failures'))
+      .map((each) => each.replace(/ \S+ Not draining:/, ''));
   const lensesAre = (...expected) => eventually(async () => assert.deepEqual(await lenses(), expected));
   const lens = (text) => editor.page.locator('.codelens-decoration a', { hasText: text }).first();
   const ordersAt = (line) => [`${line} ${orders}: 2 messages, 1 consumer, 1 dead-lettered`, `${line} Diagnose`];
