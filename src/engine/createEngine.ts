@@ -12,6 +12,7 @@ import type { Service } from './engine';
 import type { Host } from './host';
 import type { Manifest } from './manifest';
 import { Preferences } from './preferences';
+import { browseVerdictsIn } from './reads/browseVerdicts';
 import { ConversionConsent } from './reads/conversionConsent';
 import { DamagedQueues } from './reads/damagedQueues';
 import { MessageReads } from './reads/messageReads';
@@ -30,6 +31,7 @@ export function createEngine(host: Host, drivers: BrokerDriver[], manifests: rea
   const sessions = new Sessions(registry, host, drivers, (connection) => ({
     reasonFor: (broker, queue) => harm.reasonFor(broker, queue),
     record: (broker, queue, reason) => harm.record(broker, queue, reason),
+    ...browseVerdictsIn(host.state),
     mayConvert: (broker) => conversion.isGiven(connection, broker),
   }));
   const scoped = new ScopedSessions(registry, sessions);

@@ -6,6 +6,7 @@ import { manifest as browse } from './browse/manifest';
 import { manifest as code } from './code/manifest';
 import { manifest as connections } from './connections/manifest';
 import { manifest as diagnosis } from './diagnosis/manifest';
+import { manifest as fetch } from './fetch/manifest';
 import { manifest as follow } from './follow/manifest';
 import { manifest as inactive } from './inactive/manifest';
 import { manifest as jobs } from './jobs/manifest';
@@ -30,6 +31,7 @@ export const manifests = [
   tail,
   watches,
   repair,
+  fetch,
   send,
   admin,
   inactive,

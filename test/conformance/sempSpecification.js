@@ -65,11 +65,12 @@ export function judge({ method, path, query, body, reply }) {
     if (!parameters.some((parameter) => parameter.in === 'query' && parameter.name === name))
       faults.push(`it takes no ${name}`);
     if (name === 'count' && !(value >= 1 && value <= 100)) faults.push(`count cannot be ${value}`);
-    if (name !== 'select') continue;
+    if (name !== 'select' && name !== 'where') continue;
     const { properties } = resolved(spec, answer.properties.data.items ?? answer.properties.data);
     faults.push(
       ...value
         .split(',')
+        .map((item) => /^\w*/.exec(item)[0])
         .filter((key) => !properties[key])
         .map((key) => `${key} cannot be selected`),
     );

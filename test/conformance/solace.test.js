@@ -8,6 +8,8 @@ import { everyExchange } from '../support/solaceStandIn.js';
 import { jsonFilesIn, textOf } from './data.js';
 import { judge, specifications } from './sempSpecification.js';
 // These run first, and every exchange that they cause is judged.
+import '../unit/brokers/solace/solaceBodies.test.js';
+import '../unit/brokers/solace/solaceBodyWrites.test.js';
 import '../unit/brokers/solace/solaceContract.test.js';
 import '../unit/brokers/solace/solaceReads.test.js';
 import '../unit/brokers/solace/solaceWrites.test.js';
@@ -18,6 +20,7 @@ const onBoth = (...operations) =>
 const used = [
   ...['getBroker', 'getAboutApi', 'getAboutUserMsgVpns', 'getMsgVpns', 'getMsgVpn'].map((each) => `monitor ${each}`),
   ...['monitor getMsgVpnReplayLogs', 'monitor getMsgVpnQueueSubscriptions', 'action doAboutUserLogout'],
+  ...['monitor getMsgVpnClients', 'config createMsgVpnQueue'],
   ...onBoth('monitor get*s', 'monitor get*', 'monitor get*Msgs', 'monitor get*Msg', 'monitor get*TxFlows'),
   ...onBoth('action do*DeleteMsgs', 'action do*MsgDelete', 'action do*StartReplay', 'config update*', 'config delete*'),
   ...onBoth('action do*CopyMsgFromQueue', 'action do*CopyMsgFromTopicEndpoint'),
@@ -51,12 +54,13 @@ describe('the Solace adapter and its stand-in, against the specification', () =>
   it('read only fields that it has', () => {
     const { definitions } = specifications.monitor;
     const objects =
-      /^(MsgVpn((Queue|TopicEndpoint)(Msg|TxFlow|Subscription)?|ReplayLog)?|About(Api|UserMsgVpn)|Broker)$/;
+      /^(MsgVpn((Queue|TopicEndpoint)(Msg|TxFlow|Subscription)?|ReplayLog|Client)?|About(Api|UserMsgVpn)|Broker)$/;
     const fields = Object.entries(definitions).flatMap(([name, { properties }]) =>
       objects.test(name) ? Object.keys(properties) : [],
     );
     const folder = join(root, 'src/brokers/solace');
-    const source = readdirSync(folder)
+    const source = readdirSync(folder, { recursive: true })
+      .filter((file) => file.endsWith('.ts'))
       .map((file) => readFileSync(join(folder, file), 'utf8'))
       .join('');
     const reads = /(?:In\([\w.?]+, |\['[A-Z][^']*', |(?:name|quota)Key: )'([a-z]\w+)'|native\??\.(\w+)/g;
@@ -72,7 +76,8 @@ describe('the Solace adapter and its stand-in, against the specification', () =>
 
 describe('replies recorded from Solace brokers', () => {
   const expectations = {
-    'clients-last-page-empty.json': (read) => assert.deepEqual(read(), { rows: [], total: null, cursor: null }),
+    'clients-last-page-empty.json': (read) =>
+      assert.deepEqual(read(), { rows: [], given: [], total: null, cursor: null }),
     'clients-page-with-cursor.json': (read, raw) => {
       assert.deepEqual([read().rows.length, read().cursor], [raw.data.length, raw.meta.paging.cursorQuery]);
       const linkOnly = { meta: { paging: { nextPageUri: raw.meta.paging.nextPageUri } } };

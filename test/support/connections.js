@@ -10,6 +10,8 @@ function memoryDamageLog() {
     reasonFor: (broker, queue) => entries.get(`${broker} ${queue}`),
     record: (broker, queue, reason) => void entries.set(`${broker} ${queue}`, reason),
     mayConvert: () => false,
+    verdictOn: (port) => entries.get(port),
+    recordVerdict: (port, verdict) => void entries.set(port, verdict),
   };
 }
 

@@ -1,4 +1,8 @@
 /** The queues, topic endpoints and messages of the Solace stand-in. */
+import rhea from 'rhea';
+
+/** Keys of a message that SEMP does not list: its AMQP encoding, and the link that it is in flight on. */
+export const [content, heldBy] = [Symbol('content'), Symbol('heldBy')];
 
 export const words = {
   queues: { key: 'queueName', quota: 'maxMsgSpoolUsage', told: 'when-queue-enabled' },
@@ -11,7 +15,7 @@ const counters = [
   ...['maxRedeliveryExceededToDmqMsgCount', 'maxRedeliveryExceededToDmqFailedMsgCount', 'maxTtlExpiredToDmqMsgCount'],
   ...['maxRedeliveryExceededDiscardedMsgCount', 'maxTtlExpiredToDmqFailedMsgCount', 'maxTtlExpiredDiscardedMsgCount'],
   ...['rxMsgRate', 'txMsgRate', 'rxByteRate', 'txByteRate', 'averageRxMsgRate', 'averageTxMsgRate'],
-  ...['replayStartCount', 'replayFailureCount', 'maxTtl', 'maxRedeliveryCount', 'deliveryDelay'],
+  ...['replayStartCount', 'replayFailureCount', 'maxTtl', 'maxRedeliveryCount', 'deliveryDelay', 'bindSuccessCount'],
 ];
 
 export class Spool {
@@ -66,8 +70,29 @@ export class Spool {
       endpoint.data.spooledMsgCount++;
       endpoint.data.spooledByteCount += message.attachmentSize;
       if (attributes.msgId === undefined) this.logged.set(endpoint, (this.logged.get(endpoint) ?? 0) + 1);
+      this.onPublish?.();
       return message.replicationGroupMsgId;
     });
+  }
+
+  /** Publishes one message, given as rhea takes it or encoded, and gives it as it is spooled. */
+  put(endpoint, message, attributes = {}) {
+    const raw = Buffer.isBuffer(message) ? message : rhea.message.encode(message);
+    const { body, priority = 4 } = rhea.message.decode(raw);
+    const attachmentSize =
+      typeof body === 'string' ? Buffer.byteLength(body) + 6 : (body?.content?.length ?? raw.length);
+    this.publish(endpoint, 1, { attachmentSize, priority, [content]: raw, ...attributes });
+    return endpoint.msgs.at(-1);
+  }
+
+  /** As a consumer's acknowledgement does. */
+  consume(endpoint, message = endpoint.msgs[0]) {
+    endpoint.msgs = endpoint.msgs.filter((each) => each !== message);
+  }
+
+  /** The messages of an endpoint, as rhea decodes them. */
+  read(endpoint) {
+    return endpoint.msgs.map((message) => rhea.message.decode(message[content]));
   }
 
   bind(endpoint, attributes = {}) {
@@ -78,7 +103,8 @@ export class Spool {
       ...attributes,
     };
     endpoint.txFlows.push(flow);
-    return { close: () => endpoint.txFlows.splice(endpoint.txFlows.indexOf(flow), 1) };
+    endpoint.data.bindSuccessCount++;
+    return { close: () => (endpoint.txFlows = endpoint.txFlows.filter((each) => each !== flow)) };
   }
 
   describe({ data, msgs, txFlows }) {

@@ -1,4 +1,5 @@
-import { Spool, words } from './solaceSpool.js';
+import { clientLogin, startAmqp } from './solaceAmqp.js';
+import { heldBy, Spool, words } from './solaceSpool.js';
 import { basicLogin, standIn } from './standIn.js';
 
 /** The exchanges of every stand-in of this process, for the conformance check. */
@@ -7,6 +8,7 @@ export const everyExchange = [];
 const statuses = {
   2: 'FAIL',
   6: 'NOT_FOUND',
+  10: 'ALREADY_EXISTS',
   11: 'INVALID_PARAMETER',
   72: 'UNAUTHORIZED',
   89: 'NOT_ALLOWED',
@@ -28,6 +30,7 @@ const cursorAt = (index) => `<rpc a="#b c"><from>${index}</from>+&</rpc>`;
  * These may be given, or changed on the result: `vpns`, `accessLevel`, `sempVersion`, `replayLogs`, `token`,
  * `counts` (the collections whose size an endpoint tells), `totals` (whether a list tells its length),
  * `oddPages` (short pages, with an empty one after each) and `linkHost` (where `nextPageUri` points).
+ * With `amqp`, which holds the options of solaceAmqp.js, it has that port as `amqp`, and its connection uses it.
  */
 export async function startSolace(options = {}) {
   const login = { user: 'admin', password: 'secret' };
@@ -79,7 +82,8 @@ export async function startSolace(options = {}) {
     const msgSpoolUsage = msgs.reduce((sum, { attachmentSize }) => sum + attachmentSize, 0);
     const limits = { maxMsgSpoolUsage: 1500, maxConnectionCount: 100, maxEndpointCount: 1000 };
     const stats = { msgSpoolUsage, msgSpoolMsgCount: msgs.length, rxMsgRate: 12, txMsgRate: 9 };
-    return { msgVpnName, state: broker.vpns[msgVpnName], enabled: true, ...limits, ...stats };
+    const amqp = { serviceAmqpPlainTextListenPort: broker.amqp?.number ?? 0, serviceAmqpPlainTextUp: !!broker.amqp };
+    return { msgVpnName, state: broker.vpns[msgVpnName], enabled: true, ...limits, ...stats, ...amqp };
   }
 
   function read(request, collection, name, below, id) {
@@ -115,7 +119,7 @@ export async function startSolace(options = {}) {
           : spool.topicEndpoints.get(body.sourceTopicEndpointName);
       const message = source?.msgs.find((each) => each.replicationGroupMsgId === body.replicationGroupMsgId);
       if (!message) return notFound('message');
-      if (data.ingressEnabled) spool.publish(endpoint, 1, message);
+      if (data.ingressEnabled) spool.publish(endpoint, 1, { ...message, [heldBy]: undefined });
       else data.disabledDiscardedMsgCount++;
     }
     return ok();
@@ -137,6 +141,8 @@ export async function startSolace(options = {}) {
     const [, vpn, collection, name, below, id] = path;
     if (!broker.vpns[vpn]) return notFound(`msgVpnName ${vpn}`);
     if (!collection) return ok({ data: vpnOf(vpn) });
+    if (collection === 'clients')
+      return page(request, broker.amqp?.inOtherVpn ? [] : [...broker.amqp.clients.values()]);
     if (collection === 'replayLogs')
       return page(request, broker.replayLogs, (replayLogName) => ({ replayLogName, egressEnabled: true }));
     if (
@@ -146,6 +152,12 @@ export async function startSolace(options = {}) {
       return sempError(535, 'No paths found');
     if (api === 'monitor') return read(request, collection, name, below, id);
     if (broker.accessLevel !== 'read-write') return sempError(72, 'Authorization failed', 403);
+    if (method === 'POST') {
+      const { queueName, ...settings } = request.body;
+      if (spool.queues.has(queueName)) return sempError(10, 'Queue already exists');
+      spool.add(queueName, { ingressEnabled: false, egressEnabled: false, permission: 'no-access', ...settings });
+      return ok();
+    }
     const endpoint = spool[collection].get(name);
     if (!endpoint) return notFound(name);
     if (api === 'action') return act(request, endpoint, below, id);
@@ -166,7 +178,9 @@ export async function startSolace(options = {}) {
     return { ...route(request, started), headers: { 'set-cookie': `Session=${started}; Path=/; HttpOnly` } };
   }
 
-  Object.assign(broker, await standIn(answer));
+  const semp = await standIn(answer);
+  const amqp = options.amqp && (await startAmqp(spool, options.amqp));
+  Object.assign(broker, semp, { amqp, stop: () => (semp.stop(), amqp?.stop()) });
   everyExchange.push(broker.exchanges);
   broker.connection = (changes) => ({
     name: 'solace',
@@ -174,6 +188,7 @@ export async function startSolace(options = {}) {
     managementUrl: broker.url,
     vpn: 'shop',
     ...login,
+    ...(amqp && { amqpUrl: amqp.url, ...clientLogin }),
     ...changes,
   });
   return broker;

@@ -1,89 +1,89 @@
-import type { Browsing, OpenedMessage, RowsRequest } from '../../model/capabilities/browsing';
-import { notFound, type QueuescopeError, recover, unsupported } from '../../base/errors';
+import type { Browsing, GoneMessage, OpenedMessage } from '../../model/capabilities/browsing';
+import { notFound, type QueuescopeError, tryTo, unsupported } from '../../base/errors';
 import { emptyMessage, type MessageRow } from '../../model/message/message';
-import { idText } from '../../model/message/valueText';
-import { sumOf, type Queue } from '../../model/topology';
-import { nativeFacts } from '../../model/view/layout';
+import type { Queue } from '../../model/topology';
+import type { Fact } from '../../model/view/cells';
 import { whole } from '../../model/coverage';
-import { numberIn, textIn, type Native } from '../native';
-import { pathOf, requiredIn, timeIn } from './endpoints';
-import { metadataOnly, rowTest } from './selecting';
-import type { Vpn } from './vpn';
 import { listedSections, wireSections } from '../rawMetadata';
-import { bareRow } from '../rows';
+import type { Bodies, RowBody } from './bodies/bodies';
+import { decodeDelivered, fingerprintOf } from './bodies/delivered';
+import { resolveHits } from './bodies/resolving';
+import { streamQueue } from './bodies/streaming';
+import { pathOf } from './endpoints';
+import { findRows, groupMessageIdOf, listRows } from './rows';
+import { metadataOnly, withoutPort } from './selecting';
+import type { Vpn } from './vpn';
 
 function notListed(what: string): QueuescopeError {
   return unsupported(`${what} on this broker. ${metadataOnly}`);
 }
 
-function toRow(native: Native): MessageRow {
-  const id = textIn(native, 'replicationGroupMsgId');
-  const sizes = [numberIn(native, 'attachmentSize'), numberIn(native, 'contentSize')];
-  const redeliveries = numberIn(native, 'redeliveryCount');
-  const undelivered = native.undelivered;
-  const shown = {
-    ...native,
-    delivered: undelivered === undefined ? null : undelivered === 'Yes' ? 'No' : 'Yes',
-    deliveryEligibleTime: timeIn(native, 'deliveryEligibleTime'),
-  };
-  return {
-    ...bareRow(requiredIn(native, 'msgId')),
-    messageId: id === null ? null : { type: 'string', value: id },
-    groupId: textIn(native, 'partitionKey'),
-    priority: numberIn(native, 'priority'),
-    timestamp: timeIn(native, 'spooledTime'),
-    expiration: timeIn(native, 'expiryTime'),
-    size: sumOf(sizes),
-    redelivered: redeliveries === null ? null : redeliveries > 0,
-    facts: nativeFacts({ native: shown }, [
-      ['Redeliveries', 'redeliveryCount', 'count'],
-      ['Ever delivered', 'delivered'],
-      ['DMQ eligible', 'dmqEligible'],
-      ['Deliverable from', 'deliveryEligibleTime', 'time'],
-      ['Attachment size', 'attachmentSize', 'bytes'],
-      ['Content size', 'contentSize', 'bytes'],
-      ['Publisher id', 'publisherId', 'code'],
-      ['Replication', 'replicationState'],
-    ]),
-  };
+function refuseBodies(): never {
+  throw unsupported(`Whole messages cannot be read. ${withoutPort}`);
 }
 
-/** A broker's own ids start anew when its spool is reset, so the other id must agree too. */
-export function isSameMessage(a: MessageRow, b: MessageRow | undefined): boolean {
-  return a.brokerId === b?.brokerId && idText(a.messageId) === idText(b.messageId);
-}
-
-export async function* listRows(vpn: Vpn, queue: Queue, request: RowsRequest, signal: AbortSignal) {
-  const { selector, limit = Infinity } = request;
-  const matches = rowTest(selector);
-  const seen = new Set<string>();
-  for await (const page of vpn.semp.pages(pathOf(vpn, queue, 'msgs'), signal)) {
-    const fresh = page.rows.flatMap((native) => {
-      const row = toRow(native);
-      if (seen.size >= limit || seen.has(row.brokerId) || !matches(row, native)) return [];
-      seen.add(row.brokerId);
-      return [row];
-    });
-    if (fresh.length > 0) yield fresh;
-    if (seen.size >= limit) return;
+function opened(found: RowBody): OpenedMessage {
+  const { row } = found;
+  const message = 'raw' in found ? tryTo(() => decodeDelivered(found.raw)) : undefined;
+  if (message && 'raw' in found) {
+    // The row shows these as its message id and its time, which the message has its own of.
+    const own: Fact[] = [
+      { label: 'Stored', format: 'time', cell: row.timestamp },
+      { label: 'Replication group id', format: 'code', cell: groupMessageIdOf(row) },
+    ];
+    return {
+      row: { ...row, facts: [...own, ...(row.facts ?? [])] },
+      message,
+      raw: found.raw,
+      join: 'matched',
+      notice: null,
+    };
   }
+  const { messageId, groupId, priority, timestamp, expiration } = row;
+  const listed = { ...emptyMessage(), messageId, groupId, priority, timestamp, expiration };
+  const notice = 'why' in found ? found.why : 'What the broker delivered for it is not well-formed AMQP.';
+  return { row, message: { ...listed, incomplete: 'cut' }, raw: null, join: 'listing', notice };
 }
 
-/** The row as it is listed now, or `null` where its message has left the queue. */
-export async function findRow(vpn: Vpn, queue: Queue, row: MessageRow, signal: AbortSignal) {
-  const path = pathOf(vpn, queue, 'msgs', row.brokerId);
-  const now = await vpn.semp.one(path, signal).then(toRow, recover(null, 'not-found'));
-  return now && isSameMessage(now, row) ? now : null;
+async function* openMany(
+  vpn: Vpn,
+  bodies: Bodies | undefined,
+  queue: Queue,
+  rows: readonly MessageRow[],
+  signal: AbortSignal,
+): AsyncGenerator<OpenedMessage | GoneMessage, void> {
+  const present = await findRows(vpn, queue, rows, signal);
+  const gone = new Map(rows.map((row) => [row.brokerId, row]));
+  for (const { brokerId } of present) gone.delete(brokerId);
+  for await (const found of bodies?.of(queue, present, signal) ?? present.map((row) => ({ row, why: withoutPort })))
+    yield opened(found);
+  for (const row of gone.values()) yield { row, join: 'gone' };
 }
 
-export const solaceBrowsing = (vpn: Vpn): Browsing => ({
-  metadataOnly,
-  wholeBodiesUnavailable: () => metadataOnly,
-  stream: refuseBodies,
-  decode: refuseBodies,
-  fingerprintOf: refuseBodies,
-  resolve: refuseBodies,
+function wholeMessages(bodies: Bodies | undefined) {
+  if (!bodies)
+    return {
+      metadataOnly: withoutPort,
+      wholeBodiesUnavailable: () => withoutPort,
+      stream: refuseBodies,
+      resolve: refuseBodies,
+    };
+  return {
+    listsNoContent: true,
+    wholeBodiesUnavailable: (queue) => (bodies.known.hasFetchedFrom(queue) ? null : bodies.whyNoBrowse(queue)),
+    stream: (queue, request, signal) => streamQueue(bodies, queue, request, signal),
+    resolve: (queue, fingerprints, signal, purpose = 'write') =>
+      resolveHits(bodies, queue, fingerprints, signal, purpose),
+  } satisfies Partial<Browsing>;
+}
+
+/** Without `bodies`, the connection has no AMQP port. */
+export const solaceBrowsing = (vpn: Vpn, bodies: Bodies | undefined): Browsing => ({
+  ...wholeMessages(bodies),
+  decode: decodeDelivered,
+  fingerprintOf,
   rows: (queue, request, signal) => listRows(vpn, queue, request, signal),
+  openMany: (queue, rows, signal) => openMany(vpn, bodies, queue, rows, signal),
 
   /** SEMP has no offsets, so the pages before the one asked for are read too. */
   async page(queue, { selector, offset, limit }, signal) {
@@ -108,30 +108,12 @@ export const solaceBrowsing = (vpn: Vpn): Browsing => ({
   },
 
   async open(queue, listed, signal) {
-    const row = await findRow(vpn, queue, listed, signal);
-    if (row) return opened(row);
+    for await (const found of openMany(vpn, bodies, queue, [listed], signal)) if (found.join !== 'gone') return found;
     throw notFound(`This message is no longer on ${queue.name}.`, 'It was consumed, moved or deleted, or it expired.');
   },
 
   async rawMetadata(queue, { row, raw }, _place, signal) {
-    const listed = await vpn.semp.asGiven(pathOf(vpn, queue, 'msgs', row.brokerId), signal);
+    const listed = row.brokerId ? await vpn.semp.asGiven(pathOf(vpn, queue, 'msgs', row.brokerId), signal) : {};
     return [...listedSections('SEMP', listed), ...(raw ? wireSections(raw) : [])];
   },
-
-  async *openMany(queue, rows, signal) {
-    for (const listed of new Map(rows.map((row) => [row.brokerId, row])).values()) {
-      const row = await findRow(vpn, queue, listed, signal);
-      yield row ? opened(row) : { row: listed, join: 'gone' };
-    }
-  },
 });
-
-function refuseBodies(): never {
-  throw notListed('Whole messages cannot be read');
-}
-
-function opened(row: MessageRow): OpenedMessage {
-  const { messageId, groupId, priority, timestamp, expiration } = row;
-  const listed = { ...emptyMessage(), messageId, groupId, priority, timestamp, expiration };
-  return { row, message: { ...listed, incomplete: 'cut' }, raw: null, join: 'listing', notice: metadataOnly };
-}

@@ -10,12 +10,11 @@ import { megabyte, quotaOf } from './layout';
 import type { Vpn } from './vpn';
 
 /** What a copy does at a full, shut or partitioned target is not documented, so none of them is ever tried. */
-export function requireReceptive(source: Queue, target: Queue, row?: MessageRow): void {
+export function whyNoArrival(target: Queue, row?: MessageRow): string | undefined {
   const [quota, used] = [quotaOf(target), numberIn(target.native, 'msgSpoolUsage')];
   const size = row?.size ?? 0;
   const largest = numberIn(target.native, 'maxMsgSize') ?? Infinity;
   const reasons = [
-    source.name === target.name && source.scope === target.scope && 'it is where they are',
     target.enabled === false && 'it is disabled (its ingress is off)',
     quota === 0 && 'it keeps only its last message',
     !!quota && used !== null && used + size >= quota * megabyte && `it is full (its quota is ${quota} MB)`,
@@ -23,12 +22,18 @@ export function requireReceptive(source: Queue, target: Queue, row?: MessageRow)
     isPartitioned(target) && 'it is partitioned, and an arrival there cannot be checked',
     target.added === null && 'the broker does not count what it takes, so an arrival cannot be checked',
   ];
-  const why = reasons.find((reason) => reason !== false);
+  return reasons.find((reason) => reason !== false);
+}
+
+/** `source` is `null` for messages that come from outside the broker. */
+export function requireReceptive(source: Queue | null, target: Queue, row?: MessageRow): void {
+  const isSame = source?.name === target.name && source.scope === target.scope;
+  const why = isSame ? 'it is where they are' : whyNoArrival(target, row);
   if (why) throw unsafe(`Messages cannot go to the ${target.noun} ${target.name}: ${why}.`);
 }
 
 /** The counters of messages that were turned away on arrival, rather than dropped later. */
-function turnedAway(native: Native | undefined): number | null {
+export function turnedAway(native: Native | undefined): number | null {
   const keys = Object.keys(native ?? {}).filter(
     (key) => /DiscardedMsgCount$/.test(key) && !/^max(TtlExpired|Redelivery)/.test(key),
   );

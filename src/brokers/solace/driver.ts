@@ -1,15 +1,20 @@
-import type { BrokerAdapter, BrokerDriver } from '../../model/capabilities/adapter';
+import type { BrokerAdapter, BrokerDriver, ServedPort } from '../../model/capabilities/adapter';
+import type { BrowseDamageLog } from '../../model/capabilities/browsing';
+import type { Endpoint } from '../../model/connection/endpoint';
 import { hostAndPort, placeOf } from '../../model/connection/address';
 import { invalid, isKind, QueuescopeError, rethrowAfter, settle, toQueuescopeError } from '../../base/errors';
 import type { BrokerIdentity } from '../../model/topology';
 import { HttpClient } from '../../transport/http/client';
 import { RequestPace } from '../../transport/http/pace';
 import { textIn } from '../native';
+import { Bodies } from './bodies/bodies';
+import { ClientPort, suggestAmqpUrl } from './bodies/clientPort';
+import type { Verdict } from './bodies/copyLink';
 import { solaceBrowsing } from './browsing';
 import { solaceInventory } from './inventory';
 import { solaceMonitoring } from './monitoring';
 import { Semp } from './semp';
-import { openVpn, readVpn } from './vpn';
+import { openVpn, readVpn, type Vpn } from './vpn';
 import { solaceWrites } from './writes';
 
 const product = 'Solace PubSub+';
@@ -30,20 +35,53 @@ async function sempVersionOf(semp: Semp, url: URL, signal: AbortSignal): Promise
   }
 }
 
-async function adapterOn(semp: Semp, url: URL, given: string | undefined, signal: AbortSignal): Promise<BrokerAdapter> {
+/** An upgrade or another port may change whether a link browses, so the verdict belongs to both. */
+function bodiesOf(vpn: Vpn, endpoint: Endpoint, log: BrowseDamageLog, broker: { id: string; version: string }) {
+  const port = ClientPort.of(vpn, endpoint);
+  if (!port) return undefined;
+  const key = [broker.id, port.place, broker.version].join(' ');
+  const verdict: Verdict = { get: () => log.verdictOn(key), set: (found) => log.recordVerdict(key, found) };
+  return new Bodies({ vpn, port, verdict });
+}
+
+async function adapterOn(
+  semp: Semp,
+  url: URL,
+  endpoint: Endpoint,
+  log: BrowseDamageLog,
+  signal: AbortSignal,
+): Promise<BrokerAdapter> {
   const sempVersion = await sempVersionOf(semp, url, signal);
-  const vpn = await openVpn(semp, given, sempVersion, signal);
+  const vpn = await openVpn(semp, endpoint.vpn, sempVersion, signal);
   // A login that is confined to one message VPN may not read this.
   const broker = await settle(semp.one([], signal, 'version'));
   const version = (broker.ok ? textIn(broker.value, 'version') : null) ?? `(SEMP ${sempVersion})`;
+  // SEMP v2 gives a broker no id, so its address has to do.
+  const id = `${placeOf(url.href)}/${vpn.name}`;
   const identify = async (signal: AbortSignal): Promise<BrokerIdentity> => {
     const { state } = await readVpn(vpn, signal, 'msgVpnName,state');
-    // SEMP v2 gives a broker no id, so its address has to do.
-    const id = `${placeOf(url.href)}/${vpn.name}`;
     return { id, name: vpn.name, product, version, role: state === 'standby' ? 'backup' : 'active' };
   };
-  const reads = { inventory: solaceInventory(vpn), monitoring: solaceMonitoring(vpn), browsing: solaceBrowsing(vpn) };
-  return { identify, reads, writes: solaceWrites(vpn), close: () => semp.close() };
+  const bodies = bodiesOf(vpn, endpoint, log, { id, version });
+  const port = bodies?.parts.port;
+  return {
+    identify,
+    reads: {
+      inventory: solaceInventory(vpn),
+      monitoring: solaceMonitoring(vpn),
+      browsing: solaceBrowsing(vpn, bodies),
+    },
+    writes: solaceWrites(vpn, bodies),
+    suggestAmqpUrl: (signal) => suggestAmqpUrl(vpn, url, signal),
+    async checkMessaging(signal) {
+      await port?.pool.reset();
+      return port?.use(signal, ({ place }) => Promise.resolve<ServedPort[]>([{ place, protocols: ['AMQP'] }])) ?? [];
+    },
+    async close() {
+      bodies?.known.clear();
+      await Promise.all([port?.pool.close(), semp.close()]);
+    },
+  };
 }
 
 export function solaceDriver(requestsPerSecond = mostRequestsPerSecond): BrokerDriver {
@@ -53,13 +91,13 @@ export function solaceDriver(requestsPerSecond = mostRequestsPerSecond): BrokerD
     kind: 'solace',
     label: product,
 
-    async connect(endpoint, _harm, signal) {
+    async connect(endpoint, log, signal) {
       if (!endpoint.managementUrl) throw invalid('A Solace connection needs "managementUrl".');
       const url = new URL(endpoint.managementUrl);
       const pace = paces.get(placeOf(url.href)) ?? new RequestPace(requestsPerSecond);
       paces.set(placeOf(url.href), pace);
       const semp = new Semp(await HttpClient.open(url, endpoint), pace);
-      return adapterOn(semp, url, endpoint.vpn, signal).catch(rethrowAfter(() => semp.close()));
+      return adapterOn(semp, url, endpoint, log, signal).catch(rethrowAfter(() => semp.close()));
     },
   };
 }

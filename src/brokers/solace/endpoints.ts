@@ -48,6 +48,9 @@ export function configurationProblem(queue: Queue | undefined): string | null {
     : null;
 }
 
+export const scratchPrefix = 'queuescope.scratch.';
+export const isScratch = (name: string): boolean => name.startsWith(scratchPrefix);
+
 export function isPartitioned(queue: Queue | undefined): boolean {
   return (numberIn(queue?.native, 'partitionCount') ?? 0) > 0;
 }
@@ -87,7 +90,7 @@ export function toQueue(kind: EndpointKind, native: Native): Queue {
     enabled: flagIn(native, 'ingressEnabled'),
     durable,
     temporary: durable === false,
-    internal: name.startsWith('#') && name !== '#DEAD_MSG_QUEUE' && durable !== false,
+    internal: isScratch(name) || (name.startsWith('#') && name !== '#DEAD_MSG_QUEUE' && durable !== false),
     exclusive: native.accessType === 'exclusive',
     maxConsumers: numberIn(native, 'maxBindCount'),
     native,

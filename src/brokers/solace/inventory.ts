@@ -3,7 +3,16 @@ import { invalid, isKind, notFound } from '../../base/errors';
 import type { Consumer, Queue } from '../../model/topology';
 import type { Badge } from '../../model/view/cells';
 import { textIn, type Native } from '../native';
-import { endpointKinds, findEndpoint, pathOf, requiredIn, toConsumer, toQueue, type EndpointKind } from './endpoints';
+import {
+  endpointKinds,
+  findEndpoint,
+  kindOf,
+  pathOf,
+  requiredIn,
+  toConsumer,
+  toQueue,
+  type EndpointKind,
+} from './endpoints';
 import { readVpn, type Vpn } from './vpn';
 
 /** A broker that leaves counts out of its list is asked for this many of them, at ten a second. The rest are dashes. */
@@ -75,6 +84,10 @@ export async function readQueue(vpn: Vpn, name: string, signal: AbortSignal, sco
   }
   const problem = `The ${kinds[0]?.noun} ${name} does not exist in the message VPN ${vpn.name}.`;
   throw notFound(problem, 'Check its name, which is case-sensitive.');
+}
+
+export function readAgain(vpn: Vpn, queue: Queue, signal: AbortSignal): Promise<Queue> {
+  return readQueue(vpn, queue.name, signal, kindOf(queue).collection);
 }
 
 export const solaceInventory = (vpn: Vpn): Inventory => ({

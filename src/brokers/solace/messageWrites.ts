@@ -1,20 +1,16 @@
-import type { MessageWriteKind, MessageWrites, PreparedStep } from '../../model/capabilities/messageWrites';
+import type { MessageWriteKind, MessageWrites, PreparedStep, Restoring } from '../../model/capabilities/messageWrites';
 import { isKind, settle, unexpectedReply } from '../../base/errors';
 import { done, failed, skipped, unknown, type ItemResult } from '../../model/job';
 import type { MessageRow } from '../../model/message/message';
-import { idText } from '../../model/message/valueText';
 import { plural } from '../../base/text';
 import type { Queue } from '../../model/topology';
 import { holdsOnlyNewer, lookFor, requireEffect } from '../afterWrite';
 import { numberIn } from '../native';
-import { findRow, isSameMessage, listRows } from './browsing';
 import { arrivalAt, requireReceptive } from './copying';
 import { configurationProblem, findEndpoint, kindOf, pathOf } from './endpoints';
-import { readQueue } from './inventory';
+import { readAgain } from './inventory';
+import { findRow, findRows, groupMessageIdOf } from './rows';
 import { accessProblem, versionProblem, type Vpn } from './vpn';
-
-/** Up to this many messages are looked up one by one. For more, reading the queue's list takes fewer requests. */
-const mostLookups = 5;
 
 const gone = skipped('it is no longer on the queue');
 
@@ -22,8 +18,9 @@ function answerOf(result: ItemResult): PreparedStep {
   return { count: 1, send: () => Promise.resolve([result]) };
 }
 
-export const solaceMessageWrites = (vpn: Vpn): MessageWrites => ({
-  kinds: ['remove', 'move', 'copy', 'purge', 'delete-queue'],
+export const solaceMessageWrites = (vpn: Vpn, restoring?: Restoring): MessageWrites => ({
+  ...restoring,
+  kinds: ['remove', 'move', 'copy', 'purge', 'delete-queue', ...(restoring ? (['restore'] as const) : [])],
   purgeTakes: { inFlight: true, scheduled: true },
   slim: ({ facts, ...row }) => ({ ...row, groupId: null }),
 
@@ -40,28 +37,17 @@ export const solaceMessageWrites = (vpn: Vpn): MessageWrites => ({
   caveats(kind, { consumerCount }) {
     if (kind !== 'delete-queue') return [];
     const unbound = consumerCount ? [`Its ${plural(consumerCount, 'consumer')} will be cut off.`] : [];
-    return [...unbound, 'Its configuration and subscriptions go with it.'];
+    const again = restoring ? ' A restore brings back its settings, and no subscription.' : '';
+    return [...unbound, `Its configuration and subscriptions go with it.${again}`];
   },
 
-  async stillWaiting(queue, rows, signal) {
-    const wanted = new Map(rows.map((row) => [row.brokerId, row]));
-    if (wanted.size <= mostLookups) {
-      const found = await Promise.all([...wanted.values()].map((row) => findRow(vpn, queue, row, signal)));
-      return found.filter((row) => row !== null).sort((a, b) => Number(BigInt(a.brokerId) - BigInt(b.brokerId)));
-    }
-    const found: MessageRow[] = [];
-    for await (const batch of listRows(vpn, queue, {}, signal)) {
-      found.push(...batch.filter((row) => isSameMessage(row, wanted.get(row.brokerId))));
-      if (found.length === wanted.size) break;
-    }
-    return found;
-  },
+  stillWaiting: (queue, rows, signal) => findRows(vpn, queue, rows, signal),
 
   async assess(queue, operation, _count, signal) {
     const holding = `Consumers hold ${plural(queue.deliveringCount ?? 0, 'message')} of ${queue.name}`;
     const held = queue.deliveringCount ? [`${holding}, and may process one that is chosen.`] : [];
     if (!('target' in operation)) return { notes: held, destinations: [] };
-    const target = await afresh(vpn, operation.target, signal);
+    const target = await readAgain(vpn, operation.target, signal);
     requireReceptive(queue, target);
     const twoSteps = `Each is copied, and deleted once ${target.name} shows that it arrived. A fault between the two leaves it on both.`;
     return { notes: [...(operation.kind === 'move' ? [twoSteps] : []), ...held], destinations: [target] };
@@ -72,9 +58,9 @@ export const solaceMessageWrites = (vpn: Vpn): MessageWrites => ({
     const row = listed && (await findRow(vpn, queue, listed, signal));
     if (!row) return answerOf(gone);
     if (!('target' in operation)) return { count: 1, send: async (signal) => [await remove(vpn, queue, row, signal)] };
-    const id = idText(row.messageId);
+    const id = groupMessageIdOf(row);
     if (id === null) return answerOf(skipped('it has no replication group message id, which a copy needs'));
-    const target = await afresh(vpn, operation.target, signal);
+    const target = await readAgain(vpn, operation.target, signal);
     requireReceptive(queue, target, row);
     const send = async (signal: AbortSignal) => {
       const copied = await copy(vpn, queue, id, target, signal);
@@ -86,10 +72,10 @@ export const solaceMessageWrites = (vpn: Vpn): MessageWrites => ({
   },
 
   async purge(planned, signal) {
-    const before = await afresh(vpn, planned, signal);
+    const before = await readAgain(vpn, planned, signal);
     await vpn.semp.act(pathOf(vpn, planned, 'deleteMsgs'), {}, signal);
     await requireEffect(async () => {
-      const { messageCount: count, added, native } = await afresh(vpn, planned, signal);
+      const { messageCount: count, added, native } = await readAgain(vpn, planned, signal);
       return holdsOnlyNewer(before, { count, added }) ?? numberIn(native, 'msgSpoolUsage') === 0;
     }, `${planned.name} does not show as empty`);
     return before.messageCount;
@@ -101,10 +87,6 @@ export const solaceMessageWrites = (vpn: Vpn): MessageWrites => ({
     await requireEffect(isGone, `${queue.name} is still there`);
   },
 });
-
-function afresh(vpn: Vpn, queue: Queue, signal: AbortSignal): Promise<Queue> {
-  return readQueue(vpn, queue.name, signal, kindOf(queue).collection);
-}
 
 async function copy(vpn: Vpn, source: Queue, id: string, target: Queue, signal: AbortSignal): Promise<ItemResult> {
   const { copyAction, sourceKey } = kindOf(source);

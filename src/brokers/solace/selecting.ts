@@ -11,6 +11,8 @@ import { textIn, type Native } from '../native';
 export const metadataOnly =
   'SEMP lists only the ids, times and sizes of messages. It has no bodies, properties, correlation ids or destinations.';
 
+export const withoutPort = `${metadataOnly} To read them, add "amqpUrl" and a client login to the connection.`;
+
 /** The name in a selector, and the field that answers for it. */
 const fields = new Map([
   ['redeliveryCount', 'redeliveryCount'],

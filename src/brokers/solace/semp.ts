@@ -18,6 +18,11 @@ interface Call {
   body?: object;
 }
 
+interface Narrowing {
+  /** One condition, such as `uptime<5`. */
+  where?: string;
+}
+
 /** The most that SEMP gives at once. */
 const pageSize = 100;
 export const mostPages = 20_000;
@@ -45,10 +50,14 @@ export class Semp {
   }
 
   /** A page may be short or empty while more follow: only the lack of a cursor ends a list. */
-  async *pages(path: SempPath, signal: AbortSignal): AsyncIterable<SempPage & { rows: Native[] }> {
+  async *pages(
+    path: SempPath,
+    signal: AbortSignal,
+    { where }: Narrowing = {},
+  ): AsyncIterable<SempPage & { rows: Native[] }> {
     const used = new Set<string>();
     for (let cursor: string | undefined; ;) {
-      const query = { count: String(pageSize), cursor };
+      const query = { count: String(pageSize), where, cursor };
       const page = await this.send({ method: 'GET', api: 'monitor', path, query }, signal);
       yield { ...page, rows: page.rows ?? [] };
       if (page.cursor === null) return;
@@ -61,14 +70,18 @@ export class Semp {
     }
   }
 
-  async all(path: SempPath, signal: AbortSignal): Promise<Native[]> {
+  async all(path: SempPath, signal: AbortSignal, narrowing?: Narrowing): Promise<Native[]> {
     const rows: Native[] = [];
-    for await (const page of this.pages(path, signal)) rows.push(...page.rows);
+    for await (const page of this.pages(path, signal, narrowing)) rows.push(...page.rows);
     return rows;
   }
 
   async act(path: SempPath, body: object, signal: AbortSignal): Promise<void> {
     await this.send({ method: 'PUT', api: 'action', path, body }, signal);
+  }
+
+  async create(collection: SempPath, object: object, signal: AbortSignal): Promise<void> {
+    await this.send({ method: 'POST', api: 'config', path: collection, body: object }, signal);
   }
 
   /** A PUT would reset every attribute that it left out. */

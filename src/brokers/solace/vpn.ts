@@ -27,6 +27,8 @@ export function versionProblem({ sempVersion }: Vpn, what: string, minor: number
   return given >= minor ? null : `${what} needs SEMP 2.${minor}, and this broker has ${sempVersion}.`;
 }
 
+export const fetchProblem = (vpn: Vpn) => accessProblem(vpn) ?? versionProblem(vpn, 'Copying a message', 29);
+
 function namesOf(rows: readonly Native[]): string[] {
   return rows.flatMap((row) => textIn(row, 'msgVpnName') ?? []).filter((name) => !name.startsWith('#'));
 }

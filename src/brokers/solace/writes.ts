@@ -4,6 +4,10 @@ import { QueuescopeError, unsupported } from '../../base/errors';
 import type { Queue } from '../../model/topology';
 import { requireEffect } from '../afterWrite';
 import { flagIn, numberIn, textIn } from '../native';
+import type { Bodies } from './bodies/bodies';
+import { solaceRestoring } from './bodies/restoring';
+import { solaceFetching } from './bodies/scratch';
+import { solaceSending } from './bodies/sending';
 import { configurationProblem, findEndpoint, isPartitioned, kindOf, pathOf, requiredIn } from './endpoints';
 import { fateWhileShut } from './layout';
 import { solaceMessageWrites } from './messageWrites';
@@ -73,6 +77,12 @@ function replaying(vpn: Vpn): Replaying {
   };
 }
 
-export function solaceWrites(vpn: Vpn): BrokerWrites {
-  return { messages: solaceMessageWrites(vpn), administration: administration(vpn), replaying: replaying(vpn) };
+export function solaceWrites(vpn: Vpn, bodies: Bodies | undefined): BrokerWrites {
+  return {
+    messages: solaceMessageWrites(vpn, bodies && solaceRestoring(bodies)),
+    administration: administration(vpn),
+    replaying: replaying(vpn),
+    sending: bodies && solaceSending(bodies.parts),
+    fetching: bodies && solaceFetching(bodies),
+  };
 }

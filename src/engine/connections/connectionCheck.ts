@@ -20,6 +20,7 @@ export interface MessagingCheck extends SideCheck {
   missing?: string;
   /** The address that the broker names for itself. It has not been dialled. */
   suggestedBrokerUrl?: string;
+  suggestedAmqpUrl?: string;
 }
 
 export interface NodeCheck {
@@ -51,11 +52,12 @@ async function checkMessaging(
   signal: AbortSignal,
 ): Promise<MessagingCheck> {
   const ports = await adapter.checkMessaging?.(signal);
-  const facts = kindFacts[endpoint.kind].messaging;
-  if (!ports || !facts) return { status: 'absent', message: `not used with ${identity.product}.` };
-  const missing = missingFrom(ports, facts);
+  const { messaging: facts, clientPort } = kindFacts[endpoint.kind];
+  if (!ports || !(facts ?? clientPort)) return { status: 'absent', message: `not used with ${identity.product}.` };
+  const missing = facts ? missingFrom(ports, facts) : ports.length === 0 ? clientPort?.without : undefined;
   // A role that may not read the connector list still has a working connection.
   const suggestion = endpoint.brokerUrl ? undefined : await adapter.suggestBrokerUrl?.(signal).catch(() => null);
+  const amqpUrl = endpoint.amqpUrl ? undefined : await adapter.suggestAmqpUrl?.(signal).catch(() => null);
   if (signal.aborted) throw cancelled();
   const serving = ports.map(({ place, protocols }) => `${place} serves ${listOf(protocols)}.`);
   return {
@@ -64,6 +66,7 @@ async function checkMessaging(
     ports,
     ...(missing && { missing }),
     ...(suggestion && { suggestedBrokerUrl: suggestion }),
+    ...(amqpUrl && { suggestedAmqpUrl: amqpUrl }),
   };
 }
 

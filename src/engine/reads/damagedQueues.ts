@@ -12,7 +12,7 @@ export type DamagedQueue = z.infer<typeof damagedQueueSchema>;
  * Remembers the queues that a browse has damaged. Bodies stay switched off for them, across restarts, until the user
  * says otherwise.
  */
-export class DamagedQueues implements Omit<BrowseDamageLog, 'mayConvert'> {
+export class DamagedQueues implements Pick<BrowseDamageLog, 'reasonFor' | 'record'> {
   private readonly recorded = new Emitter<DamagedQueue>();
   readonly onDidRecord = this.recorded.event;
 

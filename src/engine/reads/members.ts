@@ -69,7 +69,7 @@ export async function* memberRows(
       if (claim(keyByIdentity(row)) || claim(keyByListing(row)) || claim(keyByOrigin(row.origin))) return true;
       if (byId.size === 0 || row.origin?.brokerId) return false;
       const id = plainId(row);
-      if (byId.has(id) || byId.has('')) candidates.push(row);
+      if (byId.has(id) || byId.has('') || browsing.listsNoContent) candidates.push(row);
       if (byId.has(id)) listedWith.set(id, (listedWith.get(id) ?? 0) + 1);
       return false;
     });
@@ -78,7 +78,7 @@ export async function* memberRows(
   for await (const opened of candidates.length > 0 ? browsing.openMany(queue, candidates, signal) : []) {
     if (opened.join === 'gone') continue;
     const { row, message, join } = opened;
-    const [id, hash] = [plainId(row), await contentHashOf(message)];
+    const [id, hash] = [plainId(browsing.listsNoContent ? message : row), await contentHashOf(message)];
     // Where the body cannot be read again, only an id that no other message has makes the row certain enough.
     const isSole = join === 'listing' && id !== '' && byId.get(id)?.length === 1 && listedWith.get(id) === 1;
     if (claim(`c${hash} ${id}`) || claim(`c${hash} `) || (isSole && claim(byId.get(id)?.[0]))) yield [row];

@@ -33,7 +33,7 @@ export async function pin(
 ): Promise<Pin[]> {
   const pins = new Map<RefTarget, Pin>();
   const claims = new Map<string, { row: MessageRow; hits: Unpinned[] }>();
-  for (const [hit, found] of await resolve(browsing, queue, refTargets, signal)) {
+  for (const [hit, found] of await resolve(browsing, queue, refTargets, signal, 'write')) {
     if (found.status === 'ambiguous') pins.set(hit, lookalikes(found.candidates));
     else if (found.status === 'gone') pins.set(hit, gone);
     else claims.set(found.row.brokerId, { ...found, hits: [...(claims.get(found.row.brokerId)?.hits ?? []), hit] });
@@ -85,6 +85,12 @@ async function* openSome(
   let left = known.size;
   for (const [{ searched }, found] of await resolve(browsing, queue, refTargets, signal)) {
     if (found.status === 'gone') continue;
+    if (found.status === 'ambiguous' && found.untied) {
+      const hashes = await Promise.all(found.untied.map(({ message }) => contentHashOf(message)));
+      const same = found.untied[hashes.indexOf(searched.contentHash)];
+      if (same) yield same;
+      continue;
+    }
     for (const row of found.status === 'one' ? [found.row] : found.candidates) rows.set(row.brokerId, row);
     if (found.status === 'one' && searched.message.messageId) likely.add(found.row.brokerId);
     sought.set(searched.contentHash, (sought.get(searched.contentHash) ?? 0) + 1);
@@ -105,15 +111,23 @@ async function* openSome(
   }
 }
 
-async function resolve(browsing: Browsing, queue: Queue, refTargets: readonly RefTarget[], signal: AbortSignal) {
+async function resolve(
+  browsing: Browsing,
+  queue: Queue,
+  refTargets: readonly RefTarget[],
+  signal: AbortSignal,
+  purpose: 'read' | 'write' = 'read',
+) {
   const hits = refTargets.filter(isUnpinned);
   if (hits.length === 0) return [];
   const prints = hits.map(({ searched }) => browsing.fingerprintOf(searched.message));
-  const found = await browsing.resolve(queue, prints, signal);
+  const found = await browsing.resolve(queue, prints, signal, purpose);
   return hits.map((hit, at): [Unpinned, Resolution] => [hit, found[at] ?? { status: 'gone' }]);
 }
 
 function lookalikes(candidates: readonly MessageRow[]): Pin {
+  if (candidates.length === 0)
+    return { status: 'ambiguous', reason: 'nothing shows which of the listed messages it is' };
   const ids = listOf(candidates.slice(0, 100).map(({ brokerId }) => brokerId));
   const which = candidates.length > 100 ? '' : ` (broker id ${ids})`;
   return {

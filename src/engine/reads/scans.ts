@@ -26,6 +26,7 @@ export interface ScanTarget {
   unavailableReason: string | null;
   /** Why its rows hold only ids, times and sizes. */
   metadataOnly: string | undefined;
+  listsNoContent: boolean;
   /** Says that it may have scheduled messages, where the broker has too many to count them by queue. */
   uncounted: string | null;
 }
@@ -54,7 +55,9 @@ export class Scans {
         node,
         queue,
         unavailableReason: browsing.metadataOnly ?? browsing.wholeBodiesUnavailable(queue),
-        metadataOnly: browsing.metadataOnly,
+        metadataOnly:
+          browsing.metadataOnly ?? ((browsing.listsNoContent && browsing.wholeBodiesUnavailable(queue)) || undefined),
+        listsNoContent: browsing.listsNoContent === true,
         uncounted: queue.scheduledCount === null && browsing.scheduled ? uncounted : null,
       }));
     });

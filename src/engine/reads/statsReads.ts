@@ -37,6 +37,8 @@ function offerOf({ adapter, identity, node }: ReadSession) {
     layout: monitoring.layout,
     /** Set where messages are listed without content, and no selector applies: a sentence that says so. */
     metadataOnly: browsing?.metadataOnly,
+    /** Whether rows have no content, although whole messages may be had. */
+    listsNoContent: browsing?.listsNoContent === true,
     /** Set where a message's route cannot be predicted: a sentence that says why. */
     routingUnknown: inventory.routingUnknown,
   };

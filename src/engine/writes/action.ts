@@ -177,6 +177,8 @@ export interface Action<Args = WriteOptions, Name extends string = string> exten
   /** Why this version, connection, role or queue cannot, or `null`. It is called while pages are drawn. */
   unavailableReason?(context: ActionContext, queue: Queue | undefined): Promise<Unavailable | null>;
   plan(context: ActionContext, args: Args): Promise<Plan>;
+  /** Removes what a job that did not complete may have left on the broker, by its `request`. It gives a sentence where there was any. */
+  cleanUp?: (context: ActionContext, job: Job) => Promise<string | null>;
   /** Looks at the broker, and gives one result for each item whose outcome is unknown. It changes nothing there. */
   reconcile?(context: ActionContext, job: Job, items: readonly TracedItem[]): Promise<ItemResult[]>;
   /**

@@ -17,6 +17,7 @@ import { writeSettings } from './settings';
 import { JobConnections } from './jobConnections';
 import { cancelJob } from './cancelling';
 import { KnownBrokers } from './knownBrokers';
+import { Leftovers } from './leftovers';
 import { WritePipeline } from './writePipeline';
 import { Resuming } from './resuming';
 import { Schedule } from './schedule';
@@ -59,6 +60,11 @@ export function composeWrites(engine: ReadSide, sessions: ScopedSessions, action
   const parts = { engine, readAccess, access, execution, schedule, store, audit, known, host };
   const pipeline = new WritePipeline(actions, parts);
   if (!host.isBrief) schedule.start();
+  const leftovers = new Leftovers(actions, { store, access, recovery, log });
+  sessions.sessions.onDidConnect(({ connection, adapter }) => {
+    // Only such a broker is read through scratch queues.
+    if (!host.isBrief && adapter.reads.browsing?.listsNoContent) leftovers.sweep(connection);
+  });
 
   const tidy = async () => {
     const kept = new Set((await copies.list()).map(({ job }) => job));
@@ -80,6 +86,7 @@ export function composeWrites(engine: ReadSide, sessions: ScopedSessions, action
     dispose() {
       clearTimeout(tidying);
       schedule.dispose();
+      leftovers.dispose();
       for (const held of store.heldHere()) held.stop.abort('interrupted');
     },
   };

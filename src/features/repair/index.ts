@@ -1,6 +1,7 @@
 export { keepCopy } from './copying';
 export { resumption } from './declaration';
-export { entryOf } from './entry';
+export { entryOf, howMany, isLive, itemsOf, nameOf } from './entry';
+export { select, selectionArguments } from './selection';
 export { wasTaken } from './missing';
 export { reconcileDeparture } from './reconcile';
 export { noUndoNote, offerUndo, safetyCopyArgument } from './undo';

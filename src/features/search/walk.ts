@@ -87,7 +87,8 @@ export class SearchWalk {
     let coverage: Coverage;
     if (typeof read === 'string') {
       const { selector } = this.order.criteria;
-      const why = `Only what the broker lists was searched, which is the start of each body and value. ${read}`;
+      const listed = target.listsNoContent ? 'ids and times' : 'the start of each body and value';
+      const why = `Only what the broker lists was searched, which is ${listed}. ${read}`;
       if (!target.metadataOnly) progress.gap(target, why);
       coverage = await this.scans.listed(target, selector, this.caller, (rows) =>
         reader.read(rows.map((row) => ({ row }))),

@@ -34,6 +34,8 @@ export interface BrokerAdapter {
   checkMessaging?(signal: AbortSignal): Promise<ServedPort[]>;
   /** The `brokerUrl` that the broker itself names, for a connection that has none. It dials nothing. */
   suggestBrokerUrl?(signal: AbortSignal): Promise<string | null>;
+  /** The same for `amqpUrl`, where that is the only port for messages. */
+  suggestAmqpUrl?(signal: AbortSignal): Promise<string | null>;
   reads: BrokerReads;
   writes?: BrokerWrites;
   tailing?: Tailing;

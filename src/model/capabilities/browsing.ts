@@ -86,8 +86,8 @@ export type Resolution =
   | { status: 'one'; row: MessageRow }
   /** Consumed, moved or in flight. */
   | { status: 'gone' }
-  /** Nothing shows which of these it is, or that it is any of them. */
-  | { status: 'ambiguous'; candidates: MessageRow[] };
+  /** Nothing shows which of these it is, or that it is any of them. `untied` are messages like it that have no known row. */
+  | { status: 'ambiguous'; candidates: MessageRow[]; untied?: OpenedMessage[] };
 
 export interface ScheduledMessage {
   row: MessageRow;
@@ -169,12 +169,19 @@ export interface Browsing {
   needsConversion?(queue: Queue, signal: AbortSignal, rows?: readonly MessageRow[]): Promise<boolean>;
   /** Set where rows hold only ids, times and sizes, and a selector can read only those: a sentence that says so. */
   readonly metadataOnly?: string;
+  /** Set in place of `metadataOnly` where rows are as bare, but whole messages may be had. */
+  readonly listsNoContent?: boolean;
   /** Reads a message of a stream, and marks it where the broker delivered less than it holds. */
   decode(raw: Uint8Array): Message;
   /** For a search hit that came without the broker's id. Its body may have been shortened, though never below 4 KiB, or its map or list emptied. */
   fingerprintOf(message: Message): Fingerprint;
   /** Finds the rows of messages that a stream gave, in the order asked. A tie is never broken by position. */
-  resolve(queue: Queue, fingerprints: readonly Fingerprint[], signal: AbortSignal): Promise<Resolution[]>;
+  resolve(
+    queue: Queue,
+    fingerprints: readonly Fingerprint[],
+    signal: AbortSignal,
+    purpose?: 'read' | 'write',
+  ): Promise<Resolution[]>;
   /** Why whole bodies cannot be had from this queue, or `null` where they can. It sends no request. */
   wholeBodiesUnavailable(queue: Queue): string | null;
   /** The broker sends each of these lists whole. */
@@ -185,10 +192,16 @@ export interface Browsing {
   groups?(queue: Queue, signal: AbortSignal): Promise<MessageGroup[]>;
 }
 
+export const browseVerdicts = ['browses', 'refuses', 'consumes'] as const;
+/** What a port did with a link that asked for copies. */
+export type BrowseVerdict = (typeof browseVerdicts)[number];
+
 /** Remembers the queues where reading bodies showed a sign of damage, so that it stays off for them. */
 export interface BrowseDamageLog {
   reasonFor(broker: string, queue: string): string | undefined;
   record(broker: string, queue: string, reason: string): void;
   /** Whether the user of this connection has accepted what `Browsing.needsConversion` warns of. */
   mayConvert(broker: string): boolean;
+  verdictOn(port: string): BrowseVerdict | undefined;
+  recordVerdict(port: string, verdict: BrowseVerdict): void;
 }

@@ -65,7 +65,9 @@ export interface ScanRequest {
 }
 
 export type RowIdentity = Pick<MessageRow, 'brokerId' | 'protocol'> &
-  Partial<Pick<MessageRow, 'origin' | 'locator' | 'failureProperty' | 'redelivered'>>;
+  Partial<
+    Pick<MessageRow, 'origin' | 'locator' | 'failureProperty' | 'redelivered' | 'timestamp' | 'size' | 'secondId'>
+  >;
 
 /** What a broker recorded of a dead letter's end. */
 export interface Death {

@@ -1,5 +1,6 @@
 import type { Administration, Replaying } from './administration';
 import type { Carrying } from './carrying';
+import type { Fetching } from './fetching';
 import type { MessageWrites } from './messageWrites';
 import type { Sending } from './sending';
 
@@ -10,4 +11,5 @@ export interface BrokerWrites {
   replaying?: Replaying;
   sending?: Sending;
   carrying?: Carrying;
+  fetching?: Fetching;
 }

@@ -24,8 +24,10 @@ export interface KindFacts {
   managementPrompt: string;
   /** Its management address on a host, as it is installed. */
   managementUrl(host: string): string;
-  /** Absent where it is reached through management alone. */
+  /** Absent where it takes no `brokerUrl`. */
   messaging?: MessagingFacts;
+  /** Where whole messages come over `amqpUrl` alone, with a login that management does not share. */
+  clientPort?: { amqpPrompt: string; userPrompt: string; without: string };
   /** Asks for `vpn`. */
   vpnPrompt?: string;
 }
@@ -65,6 +67,13 @@ export const kindFacts: Record<BrokerKind, KindFacts> = {
     untested: true,
     managementPrompt: "Paste the address of the broker's management API (SEMP).",
     managementUrl: (host) => `http://${host}:8080`,
+    clientPort: {
+      amqpPrompt:
+        "The message VPN's AMQP address, which bodies and sending need. Leave it empty to be offered the broker's own.",
+      userPrompt:
+        'The client username for AMQP, which is not a management user. Leave it empty if clients need no password.',
+      without: 'Bodies and sending need "amqpUrl" and a client login.',
+    },
     vpnPrompt: 'The message VPN. Leave it empty if your user sees only one.',
   },
   ftl: {

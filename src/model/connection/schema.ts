@@ -83,7 +83,9 @@ export const entrySchema = z
     user: text.describe('Asked for when the broker wants a login and this is left out.'),
     password: secret('The password of "user".'),
     auth: fixed(['basic', 'bearer']).describe('Solace and FTL: with "bearer", "password" holds an OAuth token.'),
-    amqpUser: text.describe('The user for "brokerUrl" and "amqpUrl", where it differs from "user".'),
+    amqpUser: text.describe(
+      'The user for "brokerUrl" and "amqpUrl", where it differs from "user". On Solace, the client username.',
+    ),
     amqpPassword: secret('The password for "brokerUrl" and "amqpUrl", where it differs from "password".'),
     origin: text
       .regex(/^[!-~]+$/, 'An origin looks like http://localhost.')

@@ -67,6 +67,8 @@ export interface Envelope {
 /** A message as management lists it: it has the broker's id, and its content may be cut. */
 export interface MessageRow extends Envelope {
   brokerId: string;
+  /** On a search hit, where the broker gives a message two ids of its own. */
+  secondId?: string;
   origin: Origin | null;
   /** The name of the property that says why it was dead-lettered, where it has one. */
   failureProperty?: string;

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { editorStartMs, eventually, sharedEditor } from '../../support/editor.js';
 import { startFtl } from '../../support/ftlStandIn.js';
 import { inspect, openTab, pageTitled, shows, tableRows } from '../../support/pages.js';
+import { clientLogin } from '../../support/solaceAmqp.js';
 import { startSolace } from '../../support/solaceStandIn.js';
 
 describe('the screens of brokers of another shape', () => {
@@ -267,6 +268,57 @@ describe('the screens of brokers of another shape', () => {
       await editor.screenshot('solace replay');
       await editor.modal('Cancel');
       assert.equal(orders.data.replayStartCount, 0);
+    });
+  });
+
+  describe('on a Solace stand-in with an AMQP port', () => {
+    connectTo(async () => {
+      const solace = await startSolace({ amqp: {} });
+      solace.settings = { amqpUrl: undefined, amqpUser: undefined, amqpPassword: undefined };
+      const queue = solace.spool.add('orders/failed');
+      for (const n of [1, 2, 3]) {
+        const ids = { message_id: `order-${n}`, correlation_id: `cart-${n}`, to: 'topic://shop/orders/eu' };
+        const body = JSON.stringify({ order: 1040 + n, sku: 'A-17', total: 19.9 * n });
+        solace.spool.put(queue, { ...ids, durable: true, application_properties: { tenant: 'acme' }, body });
+      }
+      return solace;
+    });
+
+    it('takes the port from SEMP, and then fetches, proves and searches', async () => {
+      await run('testConnection');
+      const offer = editor.page.getByRole('button', { name: `Use ${server.amqp.url}` });
+      await offer.waitFor();
+      await editor.screenshot('solace port offer');
+      await offer.click();
+      await editor.input('client username', clientLogin.amqpUser);
+      await editor.input('Password of "reader"', clientLogin.amqpPassword);
+      await editor.page
+        .getByText(/serves AMQP/)
+        .first()
+        .waitFor();
+
+      await run('browse', { queue: 'orders/failed' });
+      const list = await pageTitled(editor, 'orders/failed');
+      await shows(list, /is exclusive/);
+      await inspect(editor, 'solace unproved', list);
+      await list.locator('.rows [role=row]').first().click();
+      const message = await editor.webview({ selector: 'text=DMQ eligible' });
+      await inspect(editor, 'solace unread message', message);
+      await message.getByRole('button', { name: 'Fetch Body…' }).click();
+      assert.match(await editor.modal(), /Fetch 1 message[^]*scratch queue/);
+      await editor.screenshot('solace fetch');
+      await editor.modal(/^Fetch/);
+      await shows(message, /1041/, /cart-1/);
+      await inspect(editor, 'solace body', message);
+
+      await editor.reset();
+      const proof = run('proveBrowsing');
+      await editor.modal(/^Prove/);
+      assert.equal((await proof).status, 'completed');
+      await run('search', { queues: ['orders/failed'], term: 'A-17' });
+      const search = await pageTitled(editor, 'Search');
+      await shows(search, /1043/);
+      await inspect(editor, 'solace payload search', search);
     });
   });
 });

@@ -27,6 +27,7 @@ import { SealedIds } from '../../../src/engine/jobs/sealedIds.ts';
 import { KnownBrokers } from '../../../src/engine/writes/knownBrokers.ts';
 import { keyOf } from '../../../src/engine/writes/tracing.ts';
 import { Preferences } from '../../../src/engine/preferences.ts';
+import { browseVerdictsIn } from '../../../src/engine/reads/browseVerdicts.ts';
 import { ConversionConsent } from '../../../src/engine/reads/conversionConsent.ts';
 import { DamagedQueues } from '../../../src/engine/reads/damagedQueues.ts';
 import { TraceLog } from '../../../src/features/tail/traces.ts';
@@ -186,6 +187,11 @@ describe('stored state', () => {
     const connection = { entry: { password: '${env:MQ_PASSWORD}' }, declared: {}, profile };
     await assert.rejects(requireConsent(connection, target, memoryHost().host, false), /needs your consent/);
     await assert.doesNotReject(requireConsent(connection, target, host, false));
+  });
+
+  it('opens what was learnt of browsing on a port', () => {
+    const { verdictOn } = browseVerdictsIn(memoryHost({ state: sample('browse-verdicts.json') }).host.state);
+    assert.deepEqual(['mq:8080/shop mq:5672 10.7.1.60', 'other'].map(verdictOn), ['browses', undefined]);
   });
 
   it('opens a consent to convert messages, which holds for one connection to one broker', () => {

@@ -11,6 +11,18 @@ export interface ConnectionOffer {
   accept(): Promise<void>;
 }
 
+export function requireAsTested(registry: Engine['registry'], tested: Connection): Connection {
+  const { profile } = tested;
+  const now = registry.connection(profile.id);
+  if (JSON.stringify(now.nodes) !== JSON.stringify(tested.nodes)) {
+    throw invalid(
+      `The addresses of "${profile.name}" have changed since this test.`,
+      'Run "Queuescope: Test Connection" again.',
+    );
+  }
+  return now;
+}
+
 /** The button that adds the addresses which a test of the connection has suggested. */
 export function brokerUrlOffer(
   { registry, connections, connectionFiles }: Engine,
@@ -25,13 +37,7 @@ export function brokerUrlOffer(
 
   const { profile } = tested;
   const accept = async () => {
-    const now = registry.connection(profile.id);
-    if (JSON.stringify(now.nodes) !== JSON.stringify(tested.nodes)) {
-      throw invalid(
-        `The addresses of "${profile.name}" have changed since this test.`,
-        'Run "Queuescope: Test Connection" again.',
-      );
-    }
+    const now = requireAsTested(registry, tested);
     // A saved password is bound to its addresses. The user has just chosen this one, on a host that has it already.
     await connections.keepingLogin(profile, async () => {
       for (const { source, key, url } of edits) {

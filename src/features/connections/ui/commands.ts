@@ -12,6 +12,7 @@ import { withCancellableProgress } from '../../../workbench/prompts/progress';
 import type { FoundBroker } from '../../../model/connection/foundBroker';
 import type { Shared } from '../../../workbench/workbench';
 import { runAddWizard, type Offers } from './addWizard';
+import { amqpUrlOffer } from './amqpUrlOffer';
 import { brokerOffer } from './brokerOffer';
 import { brokerUrlOffer } from './brokerUrlOffer';
 import { homeOf, runEditWizard } from './editWizard';
@@ -87,7 +88,10 @@ export class ConnectionCommands {
   }
 
   private async report(tested: Connection, checkResult: ConnectionCheck): Promise<void> {
-    const offer = brokerOffer(this.engine, tested, checkResult) ?? brokerUrlOffer(this.engine, tested, checkResult);
+    const offer =
+      brokerOffer(this.engine, tested, checkResult) ??
+      brokerUrlOffer(this.engine, tested, checkResult) ??
+      amqpUrlOffer(this.engine, tested, checkResult);
     const { profile } = tested;
     const login = checkResult.nodes.some(({ management, messaging }) =>
       [management.kind, messaging.kind].includes('login'),

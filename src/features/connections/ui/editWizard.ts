@@ -61,7 +61,7 @@ interface Field {
 
 function fieldsOf(entry: ConnectionEntry, { kind, folder }: ConnectionProfile, registry: ConnectionRegistry): Field[] {
   const { name, managementUrl, brokerUrl, amqpUrl, user, environment, readOnly, origin, tls, nodes, vpn } = entry;
-  const { messaging, vpnPrompt } = kindFacts[kind];
+  const { messaging, clientPort, vpnPrompt } = kindFacts[kind];
   const text = (label: string, icon: string, key: KeyPath, value: string | undefined, prompt: string): Field => ({
     label,
     icon,
@@ -104,13 +104,14 @@ function fieldsOf(entry: ConnectionEntry, { kind, folder }: ConnectionProfile, r
       value: brokerUrl && tidyUrl('brokerUrl', brokerUrl),
       ask: (title) => askUrl(title, kind, 'brokerUrl', brokerUrl, Boolean(managementUrl ?? nodes ?? amqpUrl)),
     },
-    messaging !== undefined && {
+    (messaging ?? clientPort) !== undefined && {
       label: 'AMQP address',
       icon: 'plug',
       key: ['amqpUrl'],
       value: amqpUrl,
       ask: (title) => askUrl(title, kind, 'amqpUrl', amqpUrl, Boolean(managementUrl ?? nodes ?? brokerUrl)),
     },
+    clientPort !== undefined && text('Client username', 'account', ['amqpUser'], entry.amqpUser, clientPort.userPrompt),
     entry.broker !== undefined &&
       text(
         'Broker name',

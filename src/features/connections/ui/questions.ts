@@ -12,6 +12,7 @@ function wording(kind: BrokerKind, key: UrlKey, optional: boolean) {
     const prompt = (optional && facts.messaging?.brokerPrompt) || 'The address that JMS clients use.';
     return { prompt, placeholder: 'tcp://localhost:61616' };
   }
+  if (facts.clientPort) return { prompt: facts.clientPort.amqpPrompt, placeholder: 'amqp://localhost:5672' };
   const prompt = optional
     ? `${facts.messaging?.amqpPrompt} Otherwise leave it empty.`
     : 'The AMQP address of the broker.';

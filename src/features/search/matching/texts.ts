@@ -15,6 +15,7 @@ export interface Searchable extends Envelope {
   origin: Origin | null;
   /** '' where it is not known. */
   brokerId: string;
+  secondId?: string;
 }
 
 export interface FieldText {
@@ -33,6 +34,7 @@ export function* textsOf(message: Searchable, field: Exclude<SearchField, 'paylo
     case 'correlationId':
       for (const text of message[field] ? leaves(message[field]) : []) yield { text };
       if (field === 'messageId' && message.brokerId) yield { text: message.brokerId };
+      if (field === 'messageId' && message.secondId) yield { text: message.secondId };
       return;
     case 'destination':
       for (const text of [message.address, message.origin?.address]) if (text) yield { text };

@@ -1,6 +1,6 @@
 import type { Decoded } from '../../../model/body/decoded';
 import type { BodyReader } from '../../../model/body/reader';
-import type { Dialect } from '../../../model/capabilities/scanning';
+import type { Dialect, RowIdentity } from '../../../model/capabilities/scanning';
 import { tryTo } from '../../../base/errors';
 import { type Body, isBodyCut, type Message, type MessageRow } from '../../../model/message/message';
 import { maskingFor } from '../../../model/message/businessKeys';
@@ -97,7 +97,8 @@ export class Searching implements Work {
     this.isCut = isBodyCut(message);
     const identity = this.dialect.identityOf?.(raw, message);
     const origin = identity?.origin ?? this.dialect.originOf(message);
-    const searchable = this.asSeen(Object.assign(message, { origin, brokerId: identity?.brokerId ?? '' }));
+    const { brokerId = '', secondId, timestamp = message.timestamp }: Partial<RowIdentity> = identity ?? {};
+    const searchable = this.asSeen(Object.assign(message, { origin, brokerId, secondId, timestamp }));
     const found = this.match(searchable);
     if (!found) {
       // Follow reads a body only where a key is in it.

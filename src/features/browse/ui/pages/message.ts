@@ -14,6 +14,7 @@ import { traceBlocks } from '../traceLinks';
 import type { Page, PageContext } from '../../../../workbench/panels/page';
 import { banner, refusalNote } from '../../../../workbench/panels/parts';
 import type { BodyTabs } from '../../../bodies/ui';
+import { unlockActions } from './unlocking';
 import { bodyBlocks, followSchemas } from './messageBody';
 import { failureBanner } from './messageFailure';
 import { fieldCell, producersFirst } from './messageColumns';
@@ -23,6 +24,7 @@ interface MessageState {
   showAll: boolean;
   showRaw?: boolean;
   loadAnyway?: boolean;
+  revision?: number;
 }
 
 type Context = PageContext<MessageState>;
@@ -136,17 +138,23 @@ export function messagePage(tabs: BodyTabs): Page<MessageState> {
       const hidden = accessRefusal(page.profile, queue, 'payload', 'Seeing the body and properties');
       const heldBack = !hidden && !state.loadAnyway && sizeWarning(listed.size);
       const read = () => engine.reads.messages.open(scope, queue, ref, page.caller);
-      const opened = hidden || heldBack ? undefined : await settle(page.keep('message', null, read));
+      const opened = hidden || heldBack ? undefined : await settle(page.keep('message', state.revision, read));
       const failure = opened?.ok === false ? opened.error : undefined;
       if (failure?.kind === 'cancelled') throw failure;
       const whole = opened?.ok ? opened.value : undefined;
       // A search hit has no broker id until it has been opened.
-      const row = { ...listed, brokerId: whole?.row.brokerId || listed.brokerId };
+      const row = {
+        ...listed,
+        brokerId: whole?.row.brokerId || listed.brokerId,
+        facts: whole?.row.facts ?? listed.facts,
+      };
       const envelope: Envelope = whole?.message ?? row;
 
-      const { metadataOnly } = await page
+      const offer = await page
         .keep('offer', null, () => engine.reads.stats.offer(scope, page.caller))
-        .catch(() => ({ metadataOnly: undefined }));
+        .catch(() => undefined);
+      const isUnread = offer?.listsNoContent && (whole ? whole.join === 'listing' : listed.bodyKind === null);
+      const metadataOnly = offer?.metadataOnly !== undefined || isUnread;
 
       const fromList = 'What follows is what the list showed of it, and may be cut.';
       const isHarmless = whole?.join === 'position' || whole?.message.wholeBody || metadataOnly;
@@ -157,7 +165,12 @@ export function messagePage(tabs: BodyTabs): Page<MessageState> {
           banner('warning', `${heldBack} ${fromList}`, [
             page.action({ label: 'Load It' }, () => (state.loadAnyway = true)),
           ]),
-        whole?.notice && banner(isHarmless ? 'info' : 'warning', whole.notice),
+        whole?.notice &&
+          banner(
+            isHarmless ? 'info' : 'warning',
+            whole.notice,
+            isUnread ? await unlockActions(page, queue, { ref, why: whole.notice }) : undefined,
+          ),
       );
 
       const pinned = engine.preferences.pinned(scope.connection, queue);

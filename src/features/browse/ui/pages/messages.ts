@@ -10,10 +10,11 @@ import type { MessageGrouping, ShownPage } from '../../../../engine/reads/messag
 import { visibilityOf, type ShownRow } from '../../../../engine/reads/shown';
 import { askText, pick, type Choice } from '../../../../workbench/prompts/ask';
 import { textOf, type ActionInput, type ActionLook, type PageContext } from '../../../../workbench/panels/page';
-import { attempt, failureBlock, inMenu, note, refusalNote } from '../../../../workbench/panels/parts';
+import { attempt, banner, failureBlock, inMenu, note, refusalNote } from '../../../../workbench/panels/parts';
 import { countBlocks, type CountsState } from './messageCounts';
 import { listColumns, messageColumns, metadataColumns, propertyColumn, propertyNames } from './messageColumns';
 import { askPath, pinColumns, pinnedColumns } from './pinnedColumns';
+import { unlockActions } from './unlocking';
 import { lastOffset, pagerOf } from '../../../../workbench/panels/pager';
 import type { CommandName } from '../../../../workbench/commands/names';
 
@@ -122,10 +123,14 @@ async function columnsFor(page: Context, queue: Queue, rows: readonly ShownRow[]
   return [propertyColumn(queue.lastValueKey, 'Key'), { ...body, label: 'Value' }, ...pinned, time, size];
 }
 
-/** `selectable` is given for a broker that lists no content: it is all that a selector can read there. */
-export async function messagesTab(page: Context, queue: Queue, selectable?: string[]): Promise<Block[]> {
+/** `bare` is given for a broker that lists no content. `selectable` is all that a selector can read there. */
+export async function messagesTab(
+  page: Context,
+  queue: Queue,
+  bare?: { selectable: string[]; hasBodies: boolean },
+): Promise<Block[]> {
   const { state } = page;
-  const metadataOnly = selectable !== undefined;
+  const [metadataOnly, selectable] = [bare !== undefined, bare?.selectable];
   const limit = page.engine.preferences.pageSize;
   const read = await settle(
     page.keep('page', [state.selector, state.offset, state.revision, limit], () => readPage(page, queue, limit)),
@@ -144,7 +149,9 @@ export async function messagesTab(page: Context, queue: Queue, selectable?: stri
   const onContent = (look: ActionLook, name: CommandName, args: (refs: string[]) => object) => {
     const disabled = accessRefusal(page.profile, queue.name, 'payload', look.label)?.problem;
     const argsOf = (input: ActionInput) => ({ queue: queue.name, ...args(input.rows) });
-    return metadataOnly ? [] : [page.command({ ...look, disabled }, name, argsOf)];
+    return bare && (!bare.hasBodies || wholeBodiesUnavailable)
+      ? []
+      : [page.command({ ...look, disabled }, name, argsOf)];
   };
   const openBody = onContent({ label: 'Open Body', icon: 'go-to-file', look: 'icon' }, 'openBody', ([ref]) => ({
     ref,
@@ -154,6 +161,8 @@ export async function messagesTab(page: Context, queue: Queue, selectable?: stri
   const linkOf = ({ ref }: ShownRow) => ({ page: 'message', queue: queue.name, ref });
   const noneListed = selector ? 'None of those examined matches this selector.' : 'None could be listed.';
   const moved = queue.added !== asRead.added || queue.waitingCount !== asRead.waitingCount;
+  const why = rows.length > 0 && wholeBodiesUnavailable;
+  const unlock = why && bare?.hasBodies ? await unlockActions(page, queue.name, { why }) : [];
   const reread = page.action(
     { label: 'Queue has changed: read again', icon: 'refresh', urgent: true },
     () => state.revision++,
@@ -163,7 +172,8 @@ export async function messagesTab(page: Context, queue: Queue, selectable?: stri
     selectorForm(page, queue, selectable ?? propertyNames(rows), metadataOnly),
     ...(await attempt(page, () => countBlocks(page, asRead))),
     ...gapBanners(gaps),
-    ...compact<string>(notice, rows.length > 0 && wholeBodiesUnavailable).map(note),
+    ...compact<string>(notice).map(note),
+    ...(why ? [unlock.length > 0 ? banner('info', why, unlock) : note(why)] : []),
     ...(rows.length > 0 ? refusalNote(matching) : []),
     {
       type: 'table',

@@ -63,7 +63,7 @@ export const queuePage: Page<QueuePageState> = {
     const { scope, caller } = page;
     const { stats } = page.engine.reads;
     const queue = await stats.queue(scope, page.route.queue ?? '', caller);
-    const { has, layout, queueListings, metadataOnly } = await stats.offer(scope, caller);
+    const { has, layout, queueListings, metadataOnly, listsNoContent } = await stats.offer(scope, caller);
     const { name } = queue;
     const address = has.addresses ? layout.addresses.above(queue) : null;
     const standing = await marked(page, queue);
@@ -85,7 +85,8 @@ export const queuePage: Page<QueuePageState> = {
         ...refusalNote(offered),
       ];
     };
-    const messages = () => messagesTab(page, queue, metadataOnly === undefined ? undefined : (layout.selectable ?? []));
+    const bare = { selectable: layout.selectable ?? [], hasBodies: listsNoContent };
+    const messages = () => messagesTab(page, queue, metadataOnly !== undefined || listsNoContent ? bare : undefined);
     const tab = (id: string, label: string, draw: TabOf['draw'], count?: number | null) => ({ id, label, draw, count });
     const listingTab = ({ id, title, empty }: (typeof queueListings)[number]) =>
       tab(id, title, async () => [
