@@ -142,17 +142,20 @@ describe('the limits of time', () => {
     const fateAfter = async (lateMs) => {
       const job = { id: 'j', status: 'scheduled', at: new Date(1000).toISOString() };
       const held = { job, update: () => undefined, save: async () => undefined, release: async () => undefined };
-      const store = { files: { read: async () => job }, claim: async () => held };
+      const store = { files: { read: async () => job, scheduledIds: async () => [] }, claim: async () => held };
       const fates = [];
-      const engine = { registry: { find: () => ({ profile: {} }) }, renames: { current: (id) => id } };
+      const registry = { find: () => ({ profile: {} }), onDidChange: () => undefined };
+      const engine = { registry, renames: { current: (id) => id } };
       const schedule = new Schedule(store, engine, async () => fates.push('ran'), { warn: assert.fail });
       schedule.onDidMiss(() => fates.push('missed'));
       const now = mock.method(Date, 'now', () => 0);
+      schedule.start();
       schedule.arm(job);
       now.mock.mockImplementation(() => 1000 + lateMs);
       mock.timers.tick(1000);
       await turn();
       now.mock.restore();
+      schedule.dispose();
       return fates;
     };
     assert.deepEqual([await fateAfter(30_000), await fateAfter(30_001)], [['ran'], ['missed']]);

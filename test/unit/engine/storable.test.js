@@ -38,6 +38,15 @@ describe('what is stored of the arguments of a write', () => {
       const stored = storableArguments(action, all, 'anywhere');
       for (const name of Object.keys(all)) if (!stored[name]) unstored.add(name);
     }
-    assert.deepEqual([...unstored].sort(), ['file', 'filter', 'group', 'message', 'selector', 'settings']);
+    assert.deepEqual([...unstored].sort(), [
+      'bodyText',
+      'decoded',
+      'file',
+      'filter',
+      'group',
+      'message',
+      'selector',
+      'settings',
+    ]);
   });
 });
