@@ -1,6 +1,8 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { readOpenData } from '../../src/transport/javaOpenData.ts';
+import { BodyReader } from '../../src/model/body/reader.ts';
+import { createMasker } from '../../src/model/masking/masker.ts';
 import { javaLimits, readJava } from '../../src/model/body/java/stream.ts';
 
 const bytes = (...parts) =>
@@ -69,6 +71,39 @@ const { value: values } = fc.letrec((tie) => ({
 }));
 
 const refused = (data, kind, message) => assert.throws(() => readOpenData(data), { kind, message });
+
+describe('a Java object in a body', () => {
+  const reader = new BodyReader();
+  const read = (...parts) => reader.read({ body: { kind: 'object', bytes: stream(0x73, ...parts) }, properties: [] });
+  const holding = (...names) => ({ fields: names.map((name) => ['L', name]) });
+
+  it("is masked by name in a map of an application's or a library's class", () => {
+    const [key, value] = [string('pin'), string('hunter')];
+    const masker = createMasker([{ property: 'pin' }], reader);
+    for (const decoded of [
+      read(type('shop.Details', { parent: type('java.util.HashMap', { flags: 3 }) }), key, value, 0x78),
+      read(
+        type('com.google.common.collect.ImmutableMap$SerializedForm', holding('keys', 'values')),
+        array([key]),
+        array([value]),
+      ),
+    ]) {
+      assert.match(JSON.stringify(decoded.value), /hunter/);
+      assert.match(JSON.stringify(masker.fields(decoded, decoded.reading).value), /"pin":"••••"/);
+    }
+  });
+
+  it('keeps each hidden field, the script of a locale, and every digit of a time', () => {
+    const level = (name, parent) => type(name, { ...holding('id'), parent });
+    const { value } = read(level('C', level('B', level('A'))), ...['a', 'b', 'c'].map(string));
+    assert.deepEqual(value, { id: 'c', 'super.id': 'b', 'super.super.id': 'a' });
+    const locale = type('java.util.Locale', holding('country', 'language', 'script'));
+    assert.equal(read(locale, ...['CN', 'zh', 'Hant'].map(string)).value, 'zh_CN_#Hant');
+    const time = (...data) => read(type('java.time.Ser', { flags: 12 }), 0x77, bytes(data).length, ...data, 0x78).value;
+    assert.equal(time(1, unsigned(2n ** 63n - 1n, 8), unsigned(0, 4)), 'PT9223372036854775807S');
+    assert.equal(time(3, unsigned(-5, 4), 1, 2), '-0005-01-02');
+  });
+});
 
 describe('a Java-serialised reply', () => {
   it('gives back every digit, character and key', () => {

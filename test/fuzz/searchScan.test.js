@@ -21,9 +21,9 @@ import { readerFor } from '../support/schemaSamples.js';
 const profile = { kind: 'artemis', access: [], masking: [] };
 const fieldSets = fc.subarray([...searchFields], { minLength: 1 });
 
-function scan(raws, criteria, fields = searchFields) {
+function scan(raws, criteria, fields = searchFields, bodies = reader) {
   const task = { profile, queue: 'q', address: '§', criteria, fields, previewBytes: 4096 };
-  const work = new Searching(task, dialects.artemis, reader);
+  const work = new Searching(task, dialects.artemis, bodies);
   const step = { hits: [], flaws: {} };
   for (const raw of raws) work.visit(Buffer.from(raw), step);
   return step;
@@ -140,6 +140,28 @@ describe('the fast scan', () => {
     });
     // A binary format does not spell its numbers.
     assert.deepEqual(passed, [[], [], ['4471']]);
+  });
+
+  it('counts a body that nothing decodes as not searched for what its bytes would not spell', () => {
+    const raw = (content) => rhea.message.encode({ body: rhea.message.data_section(Buffer.from(content)) });
+    // 4471 as Protobuf's sint32 and as Avro's long, and then JSON in Windows-1252.
+    const raws = [[8, 0xee, 0x45], [2, 0x41, 0xee, 0x45, 0], Buffer.from('{"a":"é"}', 'latin1'), 'text'].map(raw);
+    const flaws = (criteria, bodies) => scan(raws, criteria, searchFields, bodies).flaws;
+    for (const criteria of [
+      { term: '4471' },
+      { payload: '44.71' },
+      { term: 'true' },
+      { term: '447\\d', mode: 'regex' },
+    ])
+      assert.deepEqual(flaws(criteria), { 'no-type': 2 }, JSON.stringify(criteria));
+    assert.deepEqual([flaws({ term: 'ord-4471' }), scan(raws, { term: '4471' }, ['properties']).flaws], [{}, {}]);
+
+    const bodies = readerFor({
+      'a.proto': 'syntax = "proto3"; enum E { PAID = 0; } message A { sint32 n = 1; E e = 2; }',
+    });
+    const typed = scan(raws, { term: '4471' }, searchFields, bodies);
+    assert.deepEqual([typed.hits.length, typed.flaws], [1, { 'no-type': 1 }]);
+    assert.deepEqual(flaws({ term: 'paid' }, bodies), { 'no-type': 1 });
   });
 
   it('finds text in a declared charset, in UTF-16 and in gzip that is cut short', () => {

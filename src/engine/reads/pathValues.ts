@@ -6,13 +6,13 @@ import type { BodyReader, BodySource } from '../../model/body/reader';
 import type { Browsing } from '../../model/capabilities/browsing';
 import type { Masker } from '../../model/masking/masker';
 import { isBodyCut, type MessageRow } from '../../model/message/message';
-import { textsAt, unreadReasons } from '../../model/path/fields';
+import { restsOnGuess, textsAt, unreadReasons } from '../../model/path/fields';
 import type { FieldTree } from '../../model/path/select';
 import type { JsonPath } from '../../model/path/jsonPath';
 import type { Queue } from '../../model/topology';
 
-/** `unread` says why there is no answer. */
-export type PathValue = { texts: (string | null)[] } | { unread: string };
+/** `unread` says why there is no answer, and `guessed` that the answer rests on a guess at the body's type. */
+export type PathValue = { texts: (string | null)[]; guessed?: true } | { unread: string };
 
 /** A page of larger bodies would take long to fetch and to decode. */
 const mostBytes = 1024 * 1024;
@@ -41,7 +41,11 @@ export async function pathValues(
     const why = (reason: keyof typeof unreadReasons) => ({ unread: `Not read: ${unreadReasons[reason]}.` });
     values.set(
       row.brokerId,
-      found.map((texts) => (typeof texts === 'string' ? why(texts) : { texts })),
+      found.map((texts) =>
+        typeof texts === 'string'
+          ? why(texts)
+          : { texts, ...(restsOnGuess(decoded, texts) && { guessed: true as const }) },
+      ),
     );
     await yieldIfDue();
   };

@@ -12,7 +12,7 @@ export const declaredWriteSettings = {
   }),
   'writes.verdictSeconds': z.number().positive().default(120).meta({
     scope,
-    description: 'How many seconds a retry in steps waits for a consumer to accept or fail a message, before it stops.',
+    description: 'How many seconds a retry in steps waits for a message to leave its queue, before it stops.',
   }),
   'safetyCopies.maxDays': z.number().positive().default(7).meta({
     scope,

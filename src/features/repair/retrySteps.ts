@@ -11,14 +11,12 @@ import { isConsumed } from '../../engine/writes/queueLock';
 import { isLive, type ChosenMessage } from './entry';
 import { SentMessages, targetOf } from './sent';
 import { stepThrough, type Stepping } from './stepping';
-import { deadLetterAddresses, Verdicts } from './verdicts';
+import { deadLetterAddresses, type Loss, settleMs, Verdicts } from './verdicts';
 
 export const usualRatePerSecond = 50;
 /** How many messages each queue has had when the job waits for a verdict. */
 const trials = [1, 21];
-/** A message is briefly on no list as it changes state, and an application may send its dead letter after it has acknowledged. */
-const settleMs = 500;
-const lookEveryMs = { first: 100, most: 2000 };
+const lookEveryMs = { first: 100, most: 1000 };
 /** Looking for returns takes no more than this share of the job's time. */
 const lookingShare = 0.2;
 
@@ -56,7 +54,7 @@ export async function stepNotes(context: ActionContext, { targets, entries, orig
     .filter((queue) => !isConsumed(queue))
     .map(({ name, paused }) => (paused ? `${name} (paused)` : name));
   return sentences(
-    `It sends one message${each} and waits for a consumer to accept it.${later} It stops if ${failure}, or after ${patience} without a verdict. The waits add to the time below.`,
+    `It sends one message${each} and waits for it to leave that queue.${later} It stops if ${failure}, if one may have expired or been dropped, or after ${patience} without a verdict. The waits add to the time below.`,
     idle.length > 0 &&
       `Nothing consumes from ${listOf(idle)} now. Unless that changes in time, the job stops with one message waiting there.`,
   );
@@ -83,9 +81,16 @@ export async function retryInSteps(given: ActionContext, job: JobRun, retry: Ste
     const returns = await verdicts.returns();
     if (returns.size > 0) throw cameBack(returns, sent);
   };
+  const stopIfFailed = async () => {
+    // Read first, so that a message which fails meanwhile is reported as a return.
+    const loss = await verdicts.anyLoss();
+    await stopIfReturned();
+    if (loss) throw loss.own ? dropped(loss.queue) : mayBeLost(loss);
+  };
   const awaitVerdict = async () => {
-    await untilAccepted(context, job, { targets, verdicts, stopIfReturned });
-    job.note(`${sent.size === 1 ? 'The first message was' : `The first ${formatCount(sent.size)} were`} accepted.`);
+    await untilGone(context, job, { targets, verdicts, stopIfReturned });
+    await stopIfFailed();
+    job.note(`The first ${sent.size === 1 ? 'message' : formatCount(sent.size)} left the queue and did not come back.`);
   };
 
   for (const most of trials) {
@@ -101,10 +106,10 @@ export async function retryInSteps(given: ActionContext, job: JobRun, retry: Ste
   await send(left, async () => {
     const startedAt = performance.now();
     if (startedAt < lookAt) return;
-    await stopIfReturned();
+    await stopIfFailed();
     lookAt = startedAt + Math.max(settleMs, (performance.now() - startedAt) / lookingShare);
   });
-  await sleep(settleMs, job.signal).then(stopIfReturned).catch(recover(undefined, 'cancelled'));
+  await sleep(settleMs, job.signal).then(stopIfFailed).catch(recover(undefined, 'cancelled'));
 }
 
 /** The first entries of each target, as many as it has `room` for. */
@@ -122,7 +127,7 @@ function nextOf(left: Iterable<ChosenMessage>, room: (target: string) => number)
 }
 
 /** Each verdict that comes gives the others their time anew. */
-async function untilAccepted(
+async function untilGone(
   { settings }: ActionContext,
   job: JobRun,
   watch: { targets: readonly Queue[]; verdicts: Verdicts; stopIfReturned: () => Promise<void> },
@@ -172,6 +177,14 @@ function dropped({ name }: Queue): QueuescopeError {
   return unsafe(
     `The retry stopped, because a message left ${name} without being accepted: it expired, or failed and was not kept.`,
     "Check that queue's expiry and dead-letter settings before you resume the job.",
+  );
+}
+
+function mayBeLost({ queue, counter }: Loss): QueuescopeError {
+  const fate = counter === 'expired' ? 'expired' : 'failed';
+  return unsafe(
+    `The retry stopped, because a message ${fate} on ${queue.name} and was not found again, so it may have been a retried one.`,
+    "Check that queue's expiry and dead-letter settings, then resume the job or retry without steps.",
   );
 }
 

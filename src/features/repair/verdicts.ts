@@ -1,8 +1,10 @@
 /**
- * What consumers made of retried messages. One has failed once it is listed as a dead letter again, and is accepted once
- * it is listed neither there nor on its target. Counters tell where to look, and can rule an acceptance out, but prove none.
+ * What became of retried messages. One has failed once it is listed as a dead letter again. No broker tells that a
+ * consumer accepted one, since a bridge or a cluster takes it off its queue in the same way: the most that can be known
+ * is that it left, did not expire, and did not come back. Counters tell where to look, and prove no success.
  */
 import { unsafe } from '../../base/errors';
+import { sleep } from '../../base/waiting';
 import type { MessageRow } from '../../model/message/message';
 import type { Queue } from '../../model/topology';
 import type { ActionContext } from '../../engine/writes/action';
@@ -12,6 +14,21 @@ import type { SentMessages, Trail } from './sent';
 
 /** Of a target on a broker that lists messages in flight only in a page. */
 const mostPaged = 10_000;
+
+/** A message is briefly on no list as it changes state, and an application may send its dead letter after it has acknowledged. */
+export const settleMs = 500;
+
+/** The counters that only mean trouble, each with the setting that says where such messages are kept. */
+const keptAt = [
+  ['expired', 'expiryAddress'],
+  ['killed', 'deadLetterAddress'],
+] as const;
+
+export interface Loss {
+  queue: Queue;
+  counter: (typeof keptAt)[number][0];
+  own: boolean;
+}
 
 /** The address that takes each target's dead letters: `null` where they are discarded, and `undefined` where unknown. */
 export async function deadLetterAddresses({ reads, signal }: ActionContext, targets: readonly Queue[]) {
@@ -30,6 +47,10 @@ export class Verdicts {
   private readonly homes = new Set<string>();
   /** Set where the broker does not tell which of its dead-letter queues a target has. */
   private watchesAll = false;
+  /** Of every queue. */
+  private addedAtStart: Map<string, number | null> | undefined;
+  /** By counter and target: how much of its growth is known to be from other messages. */
+  private readonly explained = new Map<string, number>();
 
   constructor(
     private readonly context: ActionContext,
@@ -42,7 +63,9 @@ export class Verdicts {
     for (const name of [...homes, ...addresses]) if (name) this.homes.add(name);
     this.watchesAll ||= addresses.includes(undefined);
     const names = new Set(targets.map(({ name }) => name));
-    for (const queue of await this.queues()) {
+    const all = await this.queues();
+    this.addedAtStart ??= new Map(all.map(({ name, added }) => [name, added]));
+    for (const queue of all) {
       if (names.has(queue.name) && !this.targets.has(queue.name)) this.targets.set(queue.name, queue);
       if (this.mayHoldReturns(queue) && !this.added.has(queue.name)) this.added.set(queue.name, queue.added);
     }
@@ -103,10 +126,54 @@ export class Verdicts {
     return { queue, open: open > 0 || isWhole ? open : null };
   }
 
-  /** For a target that has none of them left: whether its counters rule out that a consumer accepted them all. */
+  /** For a target that has none of them left: whether too few were acknowledged for all of them to have been taken. */
   hasDropped(now: Queue): boolean {
     const isShort = this.grown(now, 'acknowledged') < this.sent.countTo(now.name);
     return isShort && this.grown(now, 'expired') + this.grown(now, 'killed') > 0;
+  }
+
+  /** The first loss on any target. */
+  async anyLoss(): Promise<Loss | null> {
+    for (const queue of await this.queues()) {
+      let loss = this.targets.has(queue.name) ? await this.lossOn(queue) : null;
+      // A broker may count a message before it has moved it.
+      if (loss?.own === false) loss = await sleep(settleMs, this.context.signal).then(() => this.lossOn(queue));
+      if (loss) return loss;
+    }
+    return null;
+  }
+
+  /**
+   * Other messages move a target's counters too. So each one that expired or failed there must be found where the broker
+   * keeps those, and be another's. `own` says that one of the retried messages was found.
+   */
+  private async lossOn(now: Queue): Promise<Loss | null> {
+    for (const [counter, setting] of keptAt) {
+      const [count, key] = [this.grown(now, counter), `${counter} ${now.name}`];
+      if (count <= (this.explained.get(key) ?? 0)) continue;
+      const { monitoring } = this.context.reads;
+      const [details] = monitoring.settings ? await monitoring.queueDetails([now], this.context.signal) : [];
+      const keeps = (queue: Queue) =>
+        details ? (queue.address ?? queue.name) === details[setting] : this.mayHoldReturns(queue);
+      let others = 0;
+      for (const keeper of (await this.queues()).filter(keeps)) {
+        const trails = (await this.arrivalsOn(keeper)).filter(({ origin }) => origin === now.name);
+        if (this.sent.returnsAmong(trails).size > 0) return { queue: now, counter, own: true };
+        others = Math.max(others, trails.length);
+      }
+      if (others < count) return { queue: now, counter, own: false };
+      this.explained.set(key, count);
+    }
+    return null;
+  }
+
+  /** What it has taken in since the job began, and still holds. */
+  private async arrivalsOn(queue: Queue): Promise<Trail[]> {
+    const before = this.addedAtStart?.get(queue.name) ?? 0;
+    if (queue.added === before) return [];
+    const { listed } = await this.byArrival(queue);
+    const { added } = await reread(this.context, queue, this.context.signal);
+    return added === null || added < before ? listed : listed.slice(0, added - before);
   }
 
   private grown(now: Queue, counter: 'acknowledged' | 'expired' | 'killed'): number {

@@ -1,14 +1,15 @@
 import { overLimit } from '../../base/errors';
-import { formatBytes } from '../../base/text';
+import { formatBytes, plural } from '../../base/text';
 import { inSlices, sortedInSlices } from '../../base/yielding';
 import type { Count } from '../../model/capabilities/browsing';
 import { combined, coverageOf } from '../../model/coverage';
+import { guessAdvice } from '../../model/path/fields';
 import type { Engine } from '../../engine/engine';
 import type { PathCounter } from '../../engine/reads/messageReads';
 import { unreadReason } from './coverage';
 import { scanQueue } from './queueScan';
 import { searchService } from './service';
-import { flawsOf } from './threadProtocol';
+import { flawsOf, type Step } from './threadProtocol';
 
 const mostGroupBytes = 64 * 1024 * 1024;
 /** About what a group takes, beside its value. */
@@ -34,16 +35,22 @@ export function pathCounts(engine: Engine): object {
         'Count by a field with fewer or shorter values, or add a selector.',
       );
     };
+    let guessed = 0;
+    const take = (step: Step) => {
+      step.groups?.forEach((count, value) => add(value, count));
+      guessed += step.guessed ?? 0;
+    };
     const { seen, flaws, gaps } = await scanQueue(
       engine.get(searchService).parts,
       scope,
-      { read, selector, order: { kind: 'count', path }, take: (step) => step.groups?.forEach((n, key) => add(key, n)) },
+      { read, selector, order: { kind: 'count', path }, take },
       caller,
     );
     const unsorted = await inSlices(counts, ([value, count]) => [{ value, count, selector: null }], caller.signal);
     const groups = await sortedInSlices<Group>(unsorted, largestFirst, caller.signal);
     const unread = flawsOf(flaws).map(([flaw, count]) => unreadReason(flaw, count, 'grouped'));
-    return { count: seen, groups, ...combined(coverageOf(...unread), { gaps }) };
+    const guess = guessed > 0 && `The type of ${plural(guessed, 'message')} was guessed. ${guessAdvice}`;
+    return { count: seen, groups, ...combined(coverageOf(...unread, guess), { gaps }) };
   };
   engine.reads.messages.countByPath = count;
   return {};

@@ -101,6 +101,8 @@ export interface Step {
   links?: number[];
   /** Of a count: how many of these messages have each value. */
   groups?: Map<string | null, number>;
+  /** Of a count: how many were grouped under a guess at their type. */
+  guessed?: number;
   /** Of another feature's task: whatever its `Work` puts here. */
   found?: unknown;
   flaws: Flaws;

@@ -1,5 +1,6 @@
 import type { BodyReader } from '../../model/body/reader';
 import { bodySnippet } from '../../model/body/snippet';
+import { mayBeUnspelt } from '../../model/body/unspelt';
 import { valueJson } from '../../model/body/value';
 import type { Tailing, TailPlan } from '../../model/capabilities/tailing';
 import type { ConnectionProfile } from '../../model/connection/profile';
@@ -8,7 +9,7 @@ import { type Body, emptyMessage, isBodyCut, type Message, type MessageRow } fro
 import { idText, valueText } from '../../model/message/valueText';
 import { isHiddenBody } from '../../model/masking/hiddenBody';
 import { mask } from '../../model/masking/structure';
-import { faultOf, treesOf } from '../../model/path/fields';
+import { faultOf, treesOf, whyUndecoded } from '../../model/path/fields';
 import { excerptAround } from '../../model/view/excerpt';
 import { formatBytes } from '../../base/text';
 import { Redactor, type ShownMessage, type ShownRow } from '../../engine/reads/shown';
@@ -99,7 +100,10 @@ export class TailView {
     const fields = text === null ? treesOf(decoded).map(({ value }) => valueJson(value)) : [];
     // A binary format mostly holds its strings as UTF-8, whether or not its type is known.
     const texts = text === null ? [...fields, bytes && new TextDecoder().decode(bytes)] : [text];
-    if (!texts.some(excerptOf)) return cut || faultOf(decoded) ? 'unread' : null;
+    if (!texts.some(excerptOf)) {
+      const mayHide = whyUndecoded(decoded) !== null && mayBeUnspelt(term, this.reader.schemas);
+      return cut || faultOf(decoded) || mayHide ? 'unread' : null;
+    }
     // An excerpt is masked for everyone, as a preview is.
     const { preview } = this.redactor.row({ ...plain, preview: { body: message.body, cut } }, '', Infinity);
     return excerptOf(preview && textOf(preview.body)) ?? { text: mask };

@@ -1,8 +1,9 @@
 /** The fields of a decoded body, as a path sees them. */
-import { toBase64 } from '../../base/bytes';
+import { toBase64, toLatin1 } from '../../base/bytes';
 import { formatBytes } from '../../base/text';
 import type { Decoded } from '../body/decoded';
 import { maxUnpackedBytes, packingOf } from '../body/packing';
+import { markup } from '../body/unspelt';
 import { type BodyValue, numberText, valueJson } from '../body/value';
 import { declares } from './declared';
 import type { JsonPath } from './jsonPath';
@@ -20,10 +21,14 @@ export const unreadReasons = {
   'no-type': 'bytes that fit no format, and no .proto or .avsc file in the workspace',
   packed: 'packed in a way that cannot be unpacked',
   'other-type': 'its type lacks that field, and may not be the one that wrote it',
+  'doubtful-type': 'its type may not be the one that wrote it, or lacks some of its fields',
   incomparable: 'the path leads to a record, or to a number where a date was asked for',
   ambiguous: 'several types fit: name one under "bodies" in the connection file',
   masked: 'masking hides the body',
 };
+
+export const guessAdvice =
+  'Another type may give other values: name the right one under "bodies" in the connection file.';
 
 /** Likeliest first. Text and plain bytes have none. */
 export function treesOf(decoded: Decoded): readonly FieldTree[] {
@@ -55,12 +60,27 @@ export function whyUnread(decoded: Decoded, path: JsonPath): Unread | null {
   return mayLackField(decoded, path) ? 'other-type' : null;
 }
 
-/** Whether the body may be of another type, or of a later version, which has a field that those which fit lack. */
-function mayLackField({ reading, readings, disputedBy }: Decoded, path: JsonPath): boolean {
-  if (!reading?.schema || !(disputedBy ?? readings.every(({ weak, partial }) => weak === true || partial)))
-    return false;
-  return !readings.some(
-    (each) => (each.schema && declares(each.schema.shape, path)) === true || allAt(each, path).length > 0,
+/** Why the body may hold a number or a symbol that neither its bytes nor the fields that were read from them show. */
+export function whyUndecoded(decoded: Decoded): Unread | null {
+  const { format, type, bytes, reading } = decoded;
+  if (format === 'bytes') return bytes?.length && !markup.test(toLatin1(bytes)) ? 'no-type' : null;
+  if (type === null && reading?.weak) return 'no-type';
+  return isTypeInDoubt(decoded) ? 'doubtful-type' : null;
+}
+
+/** Whether the body may be of a type that the workspace lacks, or of a later version of its type. */
+function isTypeInDoubt({ reading, readings, disputedBy }: Decoded): boolean {
+  if (!reading?.schema) return false;
+  return disputedBy !== null || readings.every(({ weak, partial }) => weak === true || partial);
+}
+
+/** Whether its true type may have a field that those which fit lack. */
+function mayLackField(decoded: Decoded, path: JsonPath): boolean {
+  return (
+    isTypeInDoubt(decoded) &&
+    !decoded.readings.some(
+      (each) => (each.schema && declares(each.schema.shape, path)) === true || allAt(each, path).length > 0,
+    )
   );
 }
 
@@ -80,6 +100,11 @@ export function textsAt(
     agreed = texts;
   }
   return agreed.length > 0 ? agreed : (whyUnread(decoded, path) ?? []);
+}
+
+/** Whether what `textsAt` gave rests on a guess at the body's type. Text that also fits a type has no field of its own. */
+export function restsOnGuess({ certain, type, candidates }: Decoded, texts: readonly unknown[]): boolean {
+  return !certain && (type !== null || (candidates.length > 0 && texts.length > 0));
 }
 
 /** As the viewer writes it, but a string has no quotes. */

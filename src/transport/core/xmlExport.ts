@@ -22,9 +22,11 @@ export interface ExportedMessage {
   body: string | null;
 }
 
-const [bodyStart, bodyEnd] = ['<![CDATA[', /\]\]>\s{0,90}<\/body>\s{0,90}<\/message>/g];
-/** More than `bodyEnd` can match. */
-const overlap = 200;
+const bodyStart = '<![CDATA[';
+/** A text body may hold the same tags, but then what follows them closes that body or an element of it. */
+const bodyEnd = /\]\]>\s{0,90}<\/body>\s{0,90}<\/message>(?!\s{0,90}(?:\]\]>|<\/(?!messages>)))/g;
+/** More than `bodyEnd` looks at. */
+const overlap = 320;
 /** The broker's own state, which no producer sent. */
 const brokersOwn = '$sys.mqtt.sessions';
 
@@ -36,19 +38,24 @@ export async function* readXmlExport(
 ) {
   const reader = new ElementReader(name);
   let [held, tail] = ['', ''];
-  for await (const chunk of chunks) {
-    const text = tail + chunk;
+  /** Leaves the last `unsure` characters for the next chunk to complete. */
+  function* take(text: string, unsure: number) {
     let from = 0;
     for (const end of text.matchAll(bodyEnd)) {
+      if (end.index >= text.length - unsure) break;
       yield* reader.message(held + text.slice(from, end.index), end[0]);
       [held, from] = ['', end.index + end[0].length];
     }
-    const cut = Math.max(from, text.length - overlap);
+    const cut = Math.max(from, text.length - unsure);
     [held, tail] = [held + text.slice(from, cut), text.slice(cut)];
+  }
+  for await (const chunk of chunks) {
+    yield* take(tail + chunk, overlap);
     if (held.length > mostChars)
       throw reader.error(`a message is longer than the limit of ${formatCount(mostChars)} characters.`, 'limit');
   }
-  yield* reader.end(held + tail);
+  yield* take(tail, 0);
+  yield* reader.end(held);
 }
 
 class ElementReader {

@@ -119,7 +119,10 @@ describe('the command line', () => {
     assert.match(out, new RegExp(`${queue} .*waiting +has the term +order 0`));
     const flags = ['--queue', queue, '--all', '--in-steps', '--origin-property', 'from', '--reason', 'x', '--yes'];
     const [report] = await Promise.all([cli.json('retry', ...dev, ...flags), broker.consume(target, 1)]);
-    assert.deepEqual([report.status, report.notes], ['completed', ['The first message was accepted.']]);
+    assert.deepEqual(
+      [report.status, report.notes],
+      ['completed', ['The first message left the queue and did not come back.']],
+    );
   });
 
   it('ends with 3 for a partial answer, and says why', async () => {

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { watchService } from '../../../src/features/watches/watches.ts';
-import { eventually, sharedBroker, startProxy } from '../../support/brokers.js';
+import { dataBody, eventually, sharedBroker, startProxy } from '../../support/brokers.js';
 import { buttonsIn, panelsFor } from '../../support/panels.js';
 import { root } from '../../support/paths.js';
 import { productFor } from '../../support/product.js';
@@ -197,6 +197,67 @@ describe('what a panel shows', () => {
       assert.deepEqual([tableIn(view).rows.length, view.tabs.find(({ current }) => current).count], [1, 1]);
     });
     await consumer.close();
+  });
+
+  it('lists a producer while it is attached', async () => {
+    const queue = await broker.newQueue('fed');
+    const { screens } = await window(shop());
+    const page = screens.open({ page: 'broker', tab: 'producers' });
+    const lists = (count) =>
+      page.shows((view) =>
+        assert.equal(tableIn(view).rows.filter((row) => JSON.stringify(row).includes(queue)).length, count),
+      );
+    await lists(0);
+    const consumer = await broker.hold(queue, 0);
+    try {
+      consumer.receiver.connection.open_sender(queue).once('sendable', ({ sender }) => sender.send({ body: 'm' }));
+      await lists(1);
+    } finally {
+      await consumer.close();
+    }
+    await lists(0);
+  });
+
+  it("charts a queue's depth and rates as they change, with the time to drain", async () => {
+    const queue = await broker.newQueue('draining');
+    await broker.send(queue, numbered(10));
+    const { screens } = await window(shop());
+    const page = screens.open({ page: 'queue', queue, tab: 'overview' });
+    const charts = (check) =>
+      page.shows(({ blocks }) =>
+        check(...blocks.flatMap((block) => block.blocks ?? []).filter(({ type }) => type === 'lines')),
+      );
+    await charts(({ series: [{ values }] }) => assert.equal(values.at(-1), 10));
+    await broker.consume(queue, 4);
+    await charts(({ series: [{ values }], note }, { series: [, out] }) => {
+      assert.deepEqual([values[0], values.at(-1)], [10, 6]);
+      assert.match(note, /^Drains in about \d/);
+      assert.ok(out.values.some((rate) => rate > 0));
+    });
+    await broker.consume(queue, 6);
+    await charts(({ note }) => assert.equal(note, 'No backlog'));
+  });
+
+  it("says in a count and a pinned column that a body's type was guessed, until the file names it", async () => {
+    await buildWorker();
+    const queue = await broker.newQueue('guessed');
+    await broker.send(queue, [{ body: dataBody([8, 4]) }, '{"n":4}']);
+    for (const bodies of [[], [{ queues: queue, type: 'A' }]]) {
+      const { product, screens } = await window({ ...shop(), bodies });
+      const types = 'syntax = "proto3"; message A { int32 n = 1; } message B { int32 other = 1; }';
+      writeFileSync(join(product.folder, 'types.proto'), types);
+      const guesses = 1 - bodies.length;
+      const { groups, reason = '' } = await product.run('count', { queue, groupBy: '$.n' });
+      assert.deepEqual(
+        [groups, /^The type of 1 message was guessed/.test(reason)],
+        [[{ value: '4', count: 2 }], guesses > 0],
+      );
+      await product.engine.preferences.setPinned(product.scope.connection, queue, ['$.n']);
+      await screens.open({ page: 'queue', queue, tab: 'messages' }).shows((view) => {
+        const marks = tableIn(view).rows.map((row) => Number(JSON.stringify(row).includes('"Type guessed"')));
+        assert.deepEqual(marks, [guesses, 0]);
+      });
+    }
   });
 
   it('keeps its selector through a rename and a reload, after which a message leads to its queue', async () => {

@@ -296,6 +296,8 @@ describe('writing a changed body', () => {
       edited(inPack('cb3ff0000000000000', '00000001'), change),
       inPack('cb4000000000000000', '00000002'),
     );
+    const noSuchDay = { bb: '2026-02-31T00:00:00Z' };
+    assert.throws(() => edited(inPack('cb3ff0000000000000', '00000001'), noSuchDay), /must be a time/);
   });
 
   it('agrees with the libraries of CBOR and MessagePack, and with JSON, on any value', () => {

@@ -8,7 +8,7 @@ import { mask } from '../../../model/masking/structure';
 import { keyName, keysFor, maskingFor } from '../../../model/message/businessKeys';
 import { type Field, formerIdProperty } from '../../../model/message/message';
 import { idText } from '../../../model/message/valueText';
-import { textsAt } from '../../../model/path/fields';
+import { textsAt, type Unread } from '../../../model/path/fields';
 import { isPath, type JsonPath, parsePath } from '../../../model/path/jsonPath';
 import { type Visibility, visibilityOf } from '../../../engine/reads/shown';
 import type { Searchable } from './texts';
@@ -44,6 +44,8 @@ export function linksOfTerm(term: string): [Link, Link] {
 
 /** Reads the links of the messages of one queue. */
 export class LinkReader {
+  /** Why a key could not be read from the body of the last message. */
+  unread: Unread | null = null;
   private readonly masker: Masker;
   private readonly visibility: Visibility;
   private readonly keys = new Map<string, { key: string; name: string; path: JsonPath | null }[]>();
@@ -59,6 +61,7 @@ export class LinkReader {
 
   /** `decode` is called only where a key is in the body. */
   read(message: Searchable, decode: () => Decoded): Link[] {
+    this.unread = null;
     const keys = this.visibility === 'exact' ? this.keysOf(message) : [];
     const isLink = ({ name, cut }: Field) =>
       !cut && (name === formerIdProperty || traceName.test(name) || keys.some(({ key }) => key === name));
@@ -91,7 +94,9 @@ export class LinkReader {
 
   private valuesAt(decoded: Decoded, path: JsonPath): (string | null)[] {
     const texts = textsAt(decoded, path, (tree) => this.masker.fields(decoded, tree));
-    return typeof texts === 'string' ? [] : texts.slice(0, mostValues);
+    if (typeof texts !== 'string') return texts.slice(0, mostValues);
+    this.unread ??= texts;
+    return [];
   }
 
   private keysOf({ origin }: Searchable) {

@@ -1,6 +1,6 @@
 import type { BodyReader } from '../../../model/body/reader';
 import type { Dialect } from '../../../model/capabilities/scanning';
-import { textsAt } from '../../../model/path/fields';
+import { restsOnGuess, textsAt } from '../../../model/path/fields';
 import { type JsonPath, parsePath } from '../../../model/path/jsonPath';
 import { Redactor } from '../../../engine/reads/shown';
 import type { CountTask, Item, Step } from '../threadProtocol';
@@ -27,6 +27,7 @@ export class Counting implements Work {
     const decoded = this.reader.read(content.source, { cut: content.cut });
     const texts = textsAt(decoded, this.path, (tree) => this.redactor.fields(decoded, tree));
     if (typeof texts === 'string') return note(step, texts);
+    if (restsOnGuess(decoded, texts)) step.guessed = (step.guessed ?? 0) + 1;
     const groups = (step.groups ??= new Map<string | null, number>());
     let bytes = 0;
     for (const text of new Set(texts.length > 0 ? texts : [null])) {

@@ -1,5 +1,6 @@
 import type { Decoded } from '../../../model/body/decoded';
 import type { BodyReader } from '../../../model/body/reader';
+import type { Unread } from '../../../model/path/fields';
 import { isContent } from '../matching/criteria';
 import type { Excerpts } from '../matching/excerpt';
 import { type Link, LinkReader, linksOfTerm } from '../matching/links';
@@ -31,6 +32,10 @@ export class Linking {
     const word = `(?<![\\p{L}\\d])${term.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&')}(?![\\p{L}\\d])`;
     const matcher = new Matcher({ term: word, mode: 'regex' }, fields.filter(isContent), decode);
     this.term = { matcher, link: linksOfTerm(term)[0] };
+  }
+
+  get unread(): Unread | null {
+    return this.reader.unread;
   }
 
   match(message: Searchable): boolean {

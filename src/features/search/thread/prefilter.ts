@@ -5,7 +5,7 @@
 import { isUtf8 } from 'node:buffer';
 import { packingOf, unreadPacking } from '../../../model/body/packing';
 import type { BodyReader } from '../../../model/body/reader';
-import type { Schemas, Shape } from '../../../model/body/schema';
+import { markup, scalarText, symbolsOf } from '../../../model/body/unspelt';
 import { patternOf, spellings } from '../matching/caseless';
 import type { Criteria, SearchField } from '../matching/criteria';
 import { bareId } from '../matching/matcher';
@@ -14,17 +14,11 @@ import { ValueReader } from '../../../transport/amqp/codec';
 import { skip } from '../../../transport/amqp/frameSplitter';
 import type { SectionOffsets } from './layout';
 
-/**
- * What numbers, times, UUIDs, binary values, booleans and chars look like as text. That text is not in their encoded
- * bytes.
- */
-const scalarText = /^([-+.:\da-ftxz]+|.)$/isu;
+/** Like the text of other scalars, these are not in their encoded bytes. */
 const scalarWords = ['true', 'false', 'NaN', '-Infinity'];
 /** The further characters in the text of a Core or OpenWire message id, which are not in its encoded bytes either. */
 const idText = /:|^i?d$|^i$/i;
 const otherCharset = /charset="?(?!utf-?8)\w/i;
-/** No binary format starts so and goes on without a control character. */
-const markup = /^[{[<][^\0-\x08]*$/; // eslint-disable-line no-control-regex
 const [messageIdField, correlationIdField] = [0, 5];
 
 /** One for each text that a matching message must hold. `address` stands in for a message's own where it has none. */
@@ -146,23 +140,6 @@ export class Prefilter {
     for (const text of leaves(new ValueReader(raw, at).read())) if (this.inText.test(text)) return true;
     return false;
   }
-}
-
-const symbols = new WeakMap<Schemas, string[]>();
-
-/** Of every enum. */
-function symbolsOf(schemas: Schemas): string[] {
-  const known = symbols.get(schemas);
-  if (known) return known;
-  const shapes = new Set<Shape>(schemas.types.map(({ shape }) => shape));
-  for (const shape of shapes) {
-    const inner =
-      shape.kind === 'record' ? shape.fields.map((field) => field.shape) : 'of' in shape ? [shape.of].flat() : [];
-    for (const each of inner) shapes.add(each);
-  }
-  const all = [...shapes].flatMap((shape) => (shape.kind === 'enum' ? [...shape.numbers.keys()] : []));
-  symbols.set(schemas, all);
-  return all;
 }
 
 /** Of the list or map that starts at `at`. An empty list or a null ends there. */

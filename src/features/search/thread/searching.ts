@@ -4,7 +4,8 @@ import type { Dialect, RowIdentity } from '../../../model/capabilities/scanning'
 import { tryTo } from '../../../base/errors';
 import { type Body, isBodyCut, type Message, type MessageRow } from '../../../model/message/message';
 import { maskingFor } from '../../../model/message/businessKeys';
-import { faultOf } from '../../../model/path/fields';
+import { mayBeUnspelt } from '../../../model/body/unspelt';
+import { faultOf, whyUndecoded } from '../../../model/path/fields';
 import { type Excerpt, Excerpts } from '../matching/excerpt';
 import { type FieldMatch, Matcher } from '../matching/matcher';
 import type { Searchable } from '../matching/texts';
@@ -35,6 +36,8 @@ export class Searching implements Work {
   private readonly layout = new SectionOffsets();
   private readonly visibility: Visibility;
   private readonly readsBodies: boolean;
+  /** Whether a body that was not decoded could hold what is looked for, though its bytes do not spell it. */
+  private readonly needsDecoding: boolean;
   /** Why the body of the current message could not be read in full. */
   private flaw: Flaw | undefined;
   /** That body, once something has had to read it. */
@@ -55,6 +58,9 @@ export class Searching implements Work {
     this.mayMeetPath = this.matcher.condition && pathPrefilter(this.matcher.condition, reader);
     this.visibility = visibilityOf(profile, queue);
     this.readsBodies = fields.includes('payload') || criteria.payload !== undefined;
+    const { term, mode, payload } = criteria;
+    const isUnspelt = (text?: string) => text !== undefined && mayBeUnspelt(text, reader.schemas);
+    this.needsDecoding = (fields.includes('payload') && (mode === 'regex' || isUnspelt(term))) || isUnspelt(payload);
   }
 
   visit(item: Item, step: Step): number {
@@ -165,7 +171,7 @@ export class Searching implements Work {
   private match(message: Searchable): FieldMatch | boolean {
     try {
       const found = (this.linking ?? this.matcher).match(message);
-      if (!found && this.body) this.flaw ??= this.matcher.whyUnread(this.body) ?? undefined;
+      if (!found && this.body) this.flaw ??= this.whyMissed(this.body) ?? undefined;
       return found;
     } catch (error) {
       // A regular expression can overflow the stack on a long text.
@@ -173,6 +179,11 @@ export class Searching implements Work {
       this.flaw = 'too-large';
       return false;
     }
+  }
+
+  /** Why it proves nothing that a body did not match. */
+  private whyMissed(body: Decoded): Flaw | null {
+    return this.matcher.whyUnread(body) ?? this.linking?.unread ?? (this.needsDecoding ? whyUndecoded(body) : null);
   }
 
   /** Gzip that ends early is searched as far as it goes. */

@@ -82,7 +82,9 @@ const codec: ItemCodec = {
     const [, seconds = '', fraction = ''] =
       /^([\d-]+T[\d:]+)(?:\.(\d{1,9}))?Z$/.exec(typeof value === 'string' ? value : '') ?? [];
     const sec = seconds ? Date.parse(`${seconds}Z`) / 1000 : NaN;
-    if (Number.isNaN(sec)) throw new FieldError(path, 'must be a time like 2026-01-31T09:30:00Z.');
+    // Date.parse takes 31 February for a day in March.
+    if (Number.isNaN(sec) || !new Date(sec * 1000).toISOString().startsWith(seconds))
+      throw new FieldError(path, 'must be a time like 2026-01-31T09:30:00Z.');
     return encode(new ExtData(type, encodeTimeSpecToTimestamp({ sec, nsec: Number(fraction.padEnd(9, '0')) })));
   },
 };

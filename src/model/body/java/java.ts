@@ -100,12 +100,15 @@ const meanings: [RegExp, (object: JavaObject) => Meaning][] = [
   ],
   [
     /^util\.Locale$/,
-    ({ fields }) => ({
-      same: ['language', 'country', 'variant']
-        .map((name) => fields.get(name))
-        .filter((part) => typeof part === 'string' && part)
-        .join('_'),
-    }),
+    ({ fields }) => {
+      const joined = (...names: string[]) =>
+        names
+          .map((name) => fields.get(name))
+          .filter((part) => typeof part === 'string' && part)
+          .join('_');
+      const rest = joined('script', 'extensions');
+      return { same: joined('language', 'country', 'variant') + (rest && `_#${rest}`) };
+    },
   ],
   [/^(util\.Currency|net\.URI)$/, held('currencyCode', 'string')],
   [
@@ -137,7 +140,22 @@ const meanings: [RegExp, (object: JavaObject) => Meaning][] = [
   ],
 ];
 
+/** Guava's maps travel as an array of keys and one of values. */
+function zipped({ fields }: JavaObject): Meaning | undefined {
+  const [keys, values] = [fields.get('keys'), fields.get('values')];
+  if (!Array.isArray(keys) || !Array.isArray(values) || keys.length !== values.length) return undefined;
+  if (2 * keys.length > javaLimits.values) throw javaTooMany();
+  return { pairs: keys.flatMap((key, at) => [key, values[at] ?? null]) };
+}
+
+/** A map of another's making writes its keys and values in turn too. As a list, they would escape masking by name. */
+const writesEntries = ({ className, ancestors, written }: JavaObject) =>
+  written.length % 2 === 0 &&
+  [className, ...ancestors].some((name) => name.endsWith('Map') || name === 'java.util.Hashtable');
+
 function meaningOf(object: JavaObject): Meaning | undefined {
+  if (/^com\.google\.common\.collect\.Immutable(Bi|Sorted)?Map\$SerializedForm$/.test(object.className))
+    return zipped(object);
   if (!object.className.startsWith('java.') || object.className.length > 100) return undefined;
   const names = [object.className, ...object.ancestors].map((name) => name.slice('java.'.length));
   return meanings.find(([pattern]) => names.some((name) => pattern.test(name)))?.[1](object);
@@ -174,7 +192,8 @@ class Unfolding {
     // The outermost class is the body's type.
     const fields: BodyFields = this.open.length > 1 ? { '@class': this.plain(object.className) } : {};
     for (const [name, item] of object.fields) setField(fields, this.counted(name, name.length), this.plain(item));
-    if (object.written.length > 0) fields['@objects'] = this.plain(object.written);
+    if (object.written.length > 0 && writesEntries(object)) fields['@entries'] = this.map(object.written);
+    else if (object.written.length > 0) fields['@objects'] = this.plain(object.written);
     if (object.blocks.length > 0) fields['@data'] = this.counted(this.plain(data(object)), object.blocks.length);
     return fields;
   }

@@ -92,6 +92,15 @@ export function readJava(bytes: Buffer): { value: JavaValue; type: string | null
   return new StreamReader(bytes).only();
 }
 
+/** Makes room for a subclass's field. A class has no two of one name, so no more are hidden than it has ancestors. */
+function hide(fields: JavaObject['fields'], name: string, depth = 0): void {
+  const hidden = fields.get(name);
+  if (hidden === undefined) return;
+  if (depth >= javaLimits.ancestors) throw new JavaFault('a class gives a field twice');
+  hide(fields, `super.${name}`, depth + 1);
+  fields.set(`super.${name}`, hidden);
+}
+
 class StreamReader {
   private at = 0;
   private values = 0;
@@ -214,8 +223,7 @@ class StreamReader {
     }
     for (const { flags, fields } of [...type.ancestors, type]) {
       for (const [name, code] of fields) {
-        const hidden = object.fields.get(name);
-        if (hidden !== undefined) object.fields.set(`super.${name}`, hidden);
+        hide(object.fields, name);
         object.fields.set(name, this.field(code, depth));
       }
       if (flags & hasWriteMethod) this.annotations(depth, object);

@@ -7,8 +7,8 @@ const two = (value: number) => String(value).padStart(2, '0');
 export function timeText(data: Buffer): string | undefined {
   let at = 0;
   const int = (width: number) => data.readIntBE((at += width) - width, width);
-  const long = () => Number(data.readBigInt64BE((at += 8) - 8));
-  const year = () => String(int(4)).padStart(4, '0');
+  const long = () => data.readBigInt64BE((at += 8) - 8);
+  const year = () => String(int(4)).replace(/\d+/, (digits) => digits.padStart(4, '0'));
   const date = () => `${year()}-${two(int(1))}-${two(int(1))}`;
   const time = () => {
     // The last part that is written is negated, and the rest are zero.
@@ -33,12 +33,12 @@ export function timeText(data: Buffer): string | undefined {
   const duration = () => {
     const [seconds, nanoseconds] = [long(), int(4)];
     return seconds < 0 && nanoseconds
-      ? `PT-${-seconds - 1}${fractionText(1e9 - nanoseconds)}S`
+      ? `PT-${-seconds - 1n}${fractionText(1e9 - nanoseconds)}S`
       : `PT${seconds}${fractionText(nanoseconds)}S`;
   };
   const kinds: Record<number, () => string | undefined> = {
     1: duration,
-    2: () => instantText(long(), int(4)),
+    2: () => instantText(Number(long()), int(4)),
     3: date,
     4: time,
     5: () => `${date()}T${time()}`,

@@ -64,6 +64,12 @@ describe('relatives and retries on Artemis', () => {
       await assert.rejects(product.run('follow', { queue: orders }), /either "term", or "queue" and "ref"/);
     });
 
+    it('says where a key is in a body that nothing decodes', async () => {
+      const product = productWith({}, { bodies: [bodies[0], { queues: invoices, keys: ['$.orderId'] }] });
+      const result = await product.run('follow', { queue: orders, ref: await firstRef(product, orders), queues });
+      assert.match(result.reason, /1 message could not be searched in full \(bytes that fit no format/);
+    });
+
     it('masks them without "content", and says which queues it may not read', async () => {
       const hidden = await broker.newQueue('hidden');
       const access = [
@@ -150,7 +156,10 @@ describe('relatives and retries on Artemis', () => {
       product.run('resumeJob', { job: first.id }),
       broker.reject(queue, 1, { selector: 'n = 25' }),
     ]).finally(consumer.close);
-    assert.match(report.notes.join(' '), /The first 21 were accepted.*its messages failed again: 1 from/);
+    assert.match(
+      report.notes.join(' '),
+      /The first 21 left the queue and did not come back.*its messages failed again: 1 from/,
+    );
     assert.ok(report.done > 25 && report.skipped > 0, `${report.done} were retried`);
     assert.equal(await broker.count(dlq), 1);
   });
@@ -177,6 +186,64 @@ describe('relatives and retries on Artemis', () => {
         assert.match((await running).notes.join(' '), /left .* without being accepted/);
       }),
     );
+  });
+
+  describe('on a queue that others use', () => {
+    /** Retries two messages in steps. `meanwhile` runs while the first waits, after which others are acknowledged. */
+    async function retried(meanwhile, settings) {
+      const product = productWith();
+      const queues = await withDeadLetters(broker, numbered(2), { settings });
+      const { queue, dlq } = queues;
+      const running = product.run('retry', { queue: dlq, all: true, inSteps: true, reason: 'a test' });
+      await eventually(async () => {
+        const { rows } = await product.run('listJobs');
+        assert.match(rows.find((job) => job.queue === dlq).activity, /Waiting for a consumer/);
+      });
+      await broker.send(
+        queue,
+        ['x', 'y', 'z'].map((other) => ({ body: other, application_properties: { other } })),
+      );
+      const take = async (selector) => {
+        const consumer = await broker.hold(queue, 1, { selector });
+        consumer.accept();
+        await consumer.close();
+      };
+      const expire = (filter) => broker.queue(queue).exec('expireMessages(java.lang.String)', filter);
+      await take("other = 'x'");
+      await meanwhile({ ...queues, take, expire });
+      const report = await running;
+      return [report.done, report.notes.join(' ')];
+    }
+
+    it('lets no acknowledgement of theirs hide that a retried message expired or was dropped', async () => {
+      const nowhere = broker.unique('nowhere');
+      const [kept, discarded, dropped] = await Promise.all([
+        retried(({ expire }) => expire('n = 0')),
+        retried(({ expire }) => expire('n = 0'), { expiryAddress: nowhere }),
+        retried(async ({ queue }) => {
+          await broker.addressSettings(queue, { deadLetterAddress: nowhere });
+          await broker.reject(queue, 1, { selector: 'n = 0' });
+        }),
+      ]);
+      assert.deepEqual([kept[0], discarded[0], dropped[0]], [1, 1, 1]);
+      assert.match(kept[1], /left .* without being accepted/);
+      assert.match(discarded[1], /a message expired on .* may have been a retried one/);
+      assert.match(dropped[1], /a message failed on .* may have been a retried one/);
+    });
+
+    it('goes on past their expiries and failures, and past a consumer on an unrelated dead-letter queue', async () => {
+      const unrelated = await failingQueue(broker);
+      const consumer = await broker.hold(unrelated.dlq, 0);
+      const [done, notes] = await retried(async ({ queue, take, expire }) => {
+        await broker.deadLetter(unrelated.queue, ['elsewhere']);
+        await expire("other = 'y'");
+        await broker.reject(queue, 1, { selector: "other = 'z'" });
+        await take('n = 0');
+        await take('n = 1');
+      }).finally(consumer.close);
+      assert.equal(done, 2);
+      assert.match(notes, /^The first message left the queue and did not come back\. The first 2 left[^.]*\.$/);
+    });
   });
 
   it('suggests the origin property on a page, and holds a retry by it to the access rules', async () => {

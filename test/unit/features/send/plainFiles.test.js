@@ -113,6 +113,17 @@ describe('a file that is no message file', () => {
       }
     });
 
+    it('keeps a text body that holds the tags which end a message', async () => {
+      const inner = '<message><body><![CDATA[a < b]]></body></message>';
+      for (const text of [inner, `<batch>\n${inner}\n</batch>`]) {
+        const xml = sample('consumer.xml').replace(/<message><body>.*<\/message>(?=\]\]>)/, text);
+        for (const size of [5, xml.length]) {
+          const found = await all(readXmlExport(xml.match(new RegExp(`[^]{1,${size}}`, 'g')), 'a', 1e6));
+          assert.equal(found[2].body, text);
+        }
+      }
+    });
+
     it('is refused where the tool cut a body, or the file is damaged', async () => {
       const xml = sample('consumer.xml');
       for (const [content, cause] of [

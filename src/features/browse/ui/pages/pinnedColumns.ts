@@ -1,4 +1,5 @@
 import { isKind, settle, toQueuescopeError } from '../../../../base/errors';
+import { guessAdvice } from '../../../../model/path/fields';
 import { isPath, parsePath } from '../../../../model/path/jsonPath';
 import type { Cell, ColumnOf } from '../../../../model/view/cells';
 import type { PathValue } from '../../../../engine/reads/pathValues';
@@ -35,7 +36,9 @@ export async function pinColumns(page: Drawing, queue: string, names: readonly s
 function pathCell(value: PathValue | undefined): Cell {
   if (!value) return null;
   if ('unread' in value) return { value: '(not read)', tone: 'muted', hint: value.unread };
-  return value.texts.length > 0 ? value.texts.map(String).join(', ') : null;
+  const text = value.texts.length > 0 ? value.texts.map(String).join(', ') : null;
+  if (!value.guessed) return text;
+  return { value: text, badges: [{ label: 'Type guessed', tone: 'warning', hint: guessAdvice }] };
 }
 
 /** Bodies are read once for each page of rows, and never by a poll. */
