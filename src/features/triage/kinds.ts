@@ -40,7 +40,8 @@ export class Kinds {
   private readonly all: Kind[] = [];
   private readonly byKey = new Map<string, number>();
   private readonly families = new Map<string | null, Family[]>();
-  private readonly stretches = new Map<string, { own: Call[]; key: string; first: Call[] }>();
+  /** By length, since comparing a few long texts is quicker than hashing one. */
+  private readonly stretches = new Map<number, { text: string; own: Call[]; key: string; first: Call[] }[]>();
   private cachedChars = 0;
   private changed = new Map<number, Kind>();
 
@@ -109,7 +110,7 @@ export class Kinds {
 
   /** A stretch is a slice, which holds on to all `chars` of its text. */
   private read(stretch: string, chars: number) {
-    let known = this.stretches.get(stretch);
+    const known = this.stretches.get(stretch.length)?.find(({ text }) => text === stretch);
     if (known) return known;
     if ((this.cachedChars += chars) > mostCachedChars) {
       this.stretches.clear();
@@ -117,8 +118,9 @@ export class Kinds {
     }
     const calls = callsIn(stretch);
     const own = calls.filter(({ isLibrary }) => !isLibrary).slice(0, mostCalls);
-    this.stretches.set(stretch, (known = { own, key: own.map(callKey).join(), first: calls.slice(0, 1) }));
-    return known;
+    const read = { text: stretch, own, key: own.map(callKey).join(), first: calls.slice(0, 1) };
+    this.stretches.set(stretch.length, [read, ...(this.stretches.get(stretch.length)?.slice(0, 30) ?? [])]);
+    return read;
   }
 }
 

@@ -44,6 +44,7 @@ function fisher(total: number) {
 export async function findMarkers(dead: DeadLetters, healthy: TraitTable, signal: AbortSignal): Promise<Marked[]> {
   const yieldIfDue = yielder(signal);
   const signs = new Signs(dead, healthy);
+  await yieldIfDue();
   const healthyMessages = healthy.read();
   const healthyCounts = signs.count(healthy, healthyMessages);
   const readable = dead.messages.filter((message) => dead.table.wasRead(message));

@@ -113,11 +113,18 @@ export class Signs {
       if (value !== undefined) values.set(field, (values.get(field) ?? 0) + 1);
       if (hasTooManyValues || (values.get(field) ?? 0) > Math.max(8, messages.length / 2)) this.unique.add(field);
     }
-    for (const table of [healthy, dead.table])
-      this.ofTraits.set(
-        table,
-        table.traits.map((trait) => this.signsOf(trait)),
-      );
+    this.ofTraits.set(
+      healthy,
+      healthy.traits.map((trait) => this.signsOf(trait)),
+    );
+    // The table also holds the traits of every other origin.
+    const [isUsed, unused] = [new Uint8Array(dead.table.traits.length), { fixed: [] }];
+    const use = (trait: number) => void (isUsed[trait] = 1);
+    for (const message of dead.messages) dead.table.each(message, use);
+    this.ofTraits.set(
+      dead.table,
+      dead.table.traits.map((trait, at) => (isUsed[at] ? this.signsOf(trait) : unused)),
+    );
     for (const { field, parent } of healthy.traits) {
       if (field === '' || field === '$' || field.endsWith('[*]')) continue;
       const within = parent === null ? this.number('', 'present', null, true) : this.number(parent, 'type', objectType);

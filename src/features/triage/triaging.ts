@@ -56,7 +56,6 @@ class Triaging implements Work {
   private readonly seesContent: boolean;
   private lists: Omit<Findings, 'kinds' | 'traits'> = emptyLists();
   private originProperty: string | undefined;
-  private withoutOrigin = 0;
 
   constructor(
     private readonly task: FeatureTask,
@@ -146,13 +145,13 @@ class Triaging implements Work {
     return this.fates.size - 1;
   }
 
-  /** Looking for such a property is slow, so on a queue that seems to have none it is done only now and then. */
+  /** Several applications may fill one queue, each with a property of its own. */
   private originField(message: Envelope) {
     const field = this.originProperty === undefined ? undefined : propertyOf(message, this.originProperty);
-    if (field || (++this.withoutOrigin > 1000 && this.withoutOrigin % 50 !== 0)) return field;
+    if (field) return field;
     const name = suggestedOriginProperty([{ properties: message.properties, origin: null }], this.task.queue);
     if (name === undefined) return undefined;
-    [this.originProperty, this.withoutOrigin] = [name, 0];
+    this.originProperty = name;
     return propertyOf(message, name);
   }
 }

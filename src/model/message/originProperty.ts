@@ -3,8 +3,8 @@ import { tryTo } from '../../base/errors';
 import { groupBy } from '../../base/groupBy';
 import { type Field, isBrokersOwn, type MessageRow } from './message';
 
-/** `jms://queue:orders?x=y`, `activemq:orders`, `queue://orders`. */
-const endpoint = /^(?<scheme>[a-z][\w+.-]*):(?!:)(?:\/\/)?(?<path>[^?]*)(?<options>\?)?/i;
+/** `jms://queue:orders?x=y`, `activemq:orders`, `queue://orders`, but not `jakarta.jms.JMSException: text`. */
+const endpoint = /^(?<scheme>[a-z][\w+.-]*):(?![:\s])(?:\/\/)?(?<path>[^?]*)(?<options>\?)?/i;
 /** A Camel component can have any name. Under one that does not tell, only `queue:` shows that a queue is meant. */
 const queueScheme = /jms|activemq|artemis|amq|qpid|^queue$/i;
 const tellingName = /(orig|source|fail|from).*(endpoint|queue|destination|address)|^CamelToEndpoint$/i;
@@ -38,6 +38,8 @@ export function suggestedOriginProperty(
 ): string | undefined {
   const isCandidate = (field: Field) => {
     const { name, value } = field;
+    if (value.type !== 'string' && value.type !== 'symbol') return false;
+    if (!tellingName.test(name) && !endpoint.test(value.value)) return false;
     if (!/^[A-Za-z_][\w.-]{0,63}$/.test(name) || isBrokersOwn(name) || /reply/i.test(name)) return false;
     const names = queuesNamedBy(field);
     const isEndpoint = value.type === 'string' && endpoint.test(value.value) && names.length > 1;

@@ -48,6 +48,8 @@ describe('a property that names an origin', () => {
     assert.equal(suggested(camel, { queue: 'dead' }), 'CamelFailureEndpoint');
     assert.equal(suggested(camel, { queue: 'orders' }), undefined);
     assert.equal(suggested({ originalQueue: 'orders' }), 'originalQueue');
+    const trace = 'org.springframework.jms.listener.adapter.ListenerExecutionFailedException: Listener threw';
+    assert.equal(suggested({ trace, originalQueue: 'orders' }), 'originalQueue');
     assert.equal(suggested({ replyTo: 'queue://answers', CamelToEndpoint: 'jms:dead', kind: 'orders' }), undefined);
   });
 });
