@@ -37,9 +37,9 @@ export function changesSince(
   const changes = groups.map(({ signature, peerSignature, messages }): Change => {
     const own = growthOf(signature);
     const ofPeers = peerSignature === undefined ? own : growthOf(`all ${peerSignature}`);
-    const isRegrouped = own === messages.length && ofPeers < own;
+    const mayBeRegrouped = own === messages.length || signature === peerSignature;
     // Markers come and go with the healthy messages, which regroups dead letters that were here before.
-    const grownBy = isRegrouped ? ofPeers : own;
+    const grownBy = mayBeRegrouped ? Math.min(own, ofPeers) : own;
     return grownBy <= 0 ? null : { trend: grownBy === messages.length ? 'new' : 'growing', grownBy };
   });
   return { at: last.at, changes };
