@@ -77,6 +77,10 @@ export interface Queue extends QueueKey {
   keeps?: 'dead letters' | 'expired messages';
   /** For how long its backlog has not been draining. */
   stalledMs?: number;
+  /** Set where its list left out a count that `Inventory.lateCount` can get. It changes when the counts are likely to have. */
+  countsSign?: string;
+  /** When those counts were read, on a queue that is shown with them. */
+  countedAt?: number;
   /** Its configuration as the broker names it, for display. */
   configuration: Record<string, string>;
   /** The id of the `QueueContainer` that holds it, on a broker that has them. */

@@ -1,5 +1,5 @@
-import type { Inventory } from '../../model/capabilities/inventory';
-import { invalid, isKind, notFound } from '../../base/errors';
+import type { Inventory, LateCount } from '../../model/capabilities/inventory';
+import { invalid, isKind, notFound, recover } from '../../base/errors';
 import type { Consumer, Queue } from '../../model/topology';
 import type { Badge } from '../../model/view/cells';
 import { textIn, type Native } from '../native';
@@ -15,8 +15,10 @@ import {
 } from './endpoints';
 import { readVpn, type Vpn } from './vpn';
 
-/** A broker that leaves counts out of its list is asked for this many of them, at ten a second. The rest are dashes. */
+/** A broker that leaves counts out of its list is asked for this many of them at once. The rest are left to `lateCount`. */
 export const mostCountRequests = 20;
+
+const signKeys = ['msgSpoolUsage', 'spooledMsgCount', 'deletedMsgCount', 'bindSuccessCount'];
 
 interface Listed {
   kind: EndpointKind;
@@ -50,7 +52,36 @@ async function withCounts(vpn: Vpn, listed: readonly Listed[], signal: AbortSign
       });
     }),
   );
-  return listed.map(({ kind, native }) => ({ ...toQueue(kind, native), place: vpn.name }));
+  const unasked = new Set(wanted.slice(mostCountRequests).map(({ native }) => native));
+  return listed.map(({ kind, native }) => ({
+    ...toQueue(kind, native),
+    place: vpn.name,
+    ...(unasked.has(native) && { countsSign: signKeys.map((key) => native[key]).join() }),
+  }));
+}
+
+async function lateCount(vpn: Vpn, queue: Queue, signal: AbortSignal): Promise<LateCount> {
+  const count = (what: string) =>
+    vpn.semp.pace
+      .inBackground(() => countOf(vpn, queue, what, signal), signal)
+      .catch(
+        recover(
+          null,
+          'broker',
+          'not-found',
+          'not-permitted',
+          'unexpected-reply',
+          'unsupported',
+          'invalid-input',
+          'unsafe',
+          'limit',
+        ),
+      );
+  const [messageCount, consumerCount] = await Promise.all([
+    queue.messageCount ?? count('msgs'),
+    queue.consumerCount ?? count('txFlows'),
+  ]);
+  return { messageCount, consumerCount };
 }
 
 async function listQueues(vpn: Vpn, signal: AbortSignal): Promise<Queue[]> {
@@ -95,6 +126,8 @@ export const solaceInventory = (vpn: Vpn): Inventory => ({
   routingUnknown: 'On Solace it depends on the topic subscriptions of every queue and client.',
   queues: (signal) => listQueues(vpn, signal),
   queue: (name, signal, scope) => readQueue(vpn, name, signal, scope),
+
+  lateCount: (queue, signal) => lateCount(vpn, queue, signal),
 
   async survey(signal) {
     const [queues, state] = await Promise.all([listQueues(vpn, signal), readVpn(vpn, signal, 'msgVpnName,state')]);

@@ -1,7 +1,7 @@
 import type { Consumer, Queue } from '../../model/topology';
 import { countColumn, type Cell, type ColumnOf } from '../../model/view/cells';
 import { nameColumn, nativeColumn, type Layout } from '../../model/view/layout';
-import { consumerList, queueColumn } from '../../model/view/lists';
+import { consumerList, lateCountCell, queueColumn } from '../../model/view/lists';
 import { asTopics, reportedBroker, reportedQueue, topicOverview } from '../../model/view/overviews';
 import { numberIn } from '../native';
 import { endpointKinds, kindOf } from './endpoints';
@@ -32,15 +32,19 @@ export function fateWhileShut({ native }: Queue): string {
   return `New messages for it are discarded, and their publishers ${silence}.`;
 }
 
+function countCell(queue: Queue, key: 'messageCount' | 'consumerCount', collection: string): Cell {
+  return queue.native?.[`${collection}.count`] === undefined ? lateCountCell(queue, queue[key]) : queue[key];
+}
+
 const column = nativeColumn<Queue>;
 
 function columns(label: string, ...own: ColumnOf<Queue>[]): ColumnOf<Queue>[] {
   return [
     nameColumn(label),
     ...own,
-    countColumn('Messages', 'messageCount'),
+    countColumn('Messages', (queue) => countCell(queue, 'messageCount', 'msgs')),
     { label: 'Spool (MB)', format: 'decimal', cell: spoolCell },
-    countColumn('Consumers', 'consumerCount', 'Bound flows, browsers included'),
+    countColumn('Consumers', (queue) => countCell(queue, 'consumerCount', 'txFlows'), 'Bound flows, browsers included'),
     column(['In', 'rxMsgRate', 'rate']),
     column(['Out', 'txMsgRate', 'rate']),
   ];

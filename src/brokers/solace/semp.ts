@@ -35,7 +35,7 @@ export class Semp {
 
   constructor(
     private readonly http: HttpClient,
-    private readonly pace: RequestPace,
+    readonly pace: RequestPace,
   ) {}
 
   async one(path: SempPath, signal: AbortSignal, select?: string): Promise<Native> {

@@ -2,6 +2,7 @@
 import type { Browsing, OpenedMessage, Resolution } from '../../model/capabilities/browsing';
 import type { MessageRow } from '../../model/message/message';
 import { groupsOf } from '../../base/yielding';
+import { groupBy } from '../../base/groupBy';
 import { listOf, plural } from '../../base/text';
 import type { Queue } from '../../model/topology';
 import { contentHashOf } from './contentHash';
@@ -67,6 +68,20 @@ export async function* openRefTargets(
   for (const some of refTargets.some(isUnpinned) ? groupsOf(refTargets, hitsAtOnce) : [refTargets]) {
     yield* openSome(browsing, queue, some, given, signal);
   }
+}
+
+/** For display: the broker's id of each hit that one row alone fits. No body is compared, so a write must still `pin`. */
+export async function likelyBrokerIds(
+  browsing: Browsing,
+  queue: Queue,
+  refTargets: readonly RefTarget[],
+  signal: AbortSignal,
+): Promise<Map<RefTarget, string>> {
+  const sole = (await resolve(browsing, queue, refTargets, signal)).flatMap(([hit, found]) =>
+    found.status === 'one' ? [{ hit, id: found.row.brokerId }] : [],
+  );
+  const claims = groupBy(sole, ({ id }) => id);
+  return new Map(sole.filter(({ id }) => claims.get(id)?.length === 1).map(({ hit, id }) => [hit, id]));
 }
 
 /** `given` holds the broker ids of the messages that have been handed over, which no other ref target may claim. */

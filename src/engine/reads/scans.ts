@@ -12,7 +12,7 @@ import type { ReadSession } from '../connections/session';
 import type { ConversionConsent } from './conversionConsent';
 import { type ContentRead, type ReadAccess, browsingOf } from './readAccess';
 import { openHeld } from './messageReads';
-import { openRefTargets } from './pinning';
+import { likelyBrokerIds, openRefTargets } from './pinning';
 import { type MessagePlace, type RefTarget, requireSameBroker } from './refs';
 import type { Scope } from './scope';
 
@@ -94,6 +94,20 @@ export class Scans {
       }
       return whole;
     });
+  }
+
+  /** As `Browsing.withBrokerId`. */
+  withBrokerId(target: ScanTarget, id: string, thorough: boolean, caller: Caller): Promise<OpenedMessage | null> {
+    return this.use(
+      target,
+      caller,
+      async (browsing) => (await browsing.withBrokerId?.(target.queue, id, thorough, caller.signal)) ?? null,
+    );
+  }
+
+  /** Unmasked, for the hits that came without one. */
+  brokerIds(target: ScanTarget, refTargets: readonly RefTarget[], caller: Caller): Promise<Map<RefTarget, string>> {
+    return this.use(target, caller, (browsing) => likelyBrokerIds(browsing, target.queue, refTargets, caller.signal));
   }
 
   /** Hands over the waiting rows, page by page. */

@@ -9,6 +9,7 @@ import { listOf } from '../../base/text';
 import { isoTime } from '../../base/time';
 import { completenessOf, isWhole, whole } from '../../model/coverage';
 import { defineCommand, failureArgument, nameArgument } from '../../engine/commands/command';
+import { lateCounts } from '../../engine/reads/lateCounts';
 import type { MessageGrouping } from '../../engine/reads/messageReads';
 import { onTreeRow, rowIs } from '../../engine/commands/menus';
 import {
@@ -72,7 +73,9 @@ export const listQueues = defineCommand({
       throw notFound(`No queue has the scope "${scope.queueScope}".`, nextStep);
     }
     const inScope = queues.filter((queue) => (scope.queueScope ?? queue.scope) === queue.scope);
-    return { rows: rowsOf(queueRow, inScope), ...completenessOf({ gaps }) };
+    // A page that follows fills its counts in while it shows.
+    const counted = caller.readings ? inScope : await engine.get(lateCounts).all(scope, inScope, caller);
+    return { rows: rowsOf(queueRow, counted), ...completenessOf({ gaps }) };
   },
 });
 

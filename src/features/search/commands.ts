@@ -26,6 +26,7 @@ const upTo = (limit: keyof typeof highestLimits) =>
 const selector = optional('Only the messages that this JMS selector matches.');
 
 const hit = messageRow.extend({
+  brokerId: textOrNull,
   queue: text,
   node: text.optional(),
   scope: text.optional(),
@@ -50,7 +51,7 @@ export const search = defineCommand({
       .describe('How `term` is read. Without it, as text unless it compares a JSON path.'),
     fields: z.array(z.enum(searchFields)).optional().describe('Where `term` is looked for.'),
     destination: optional('The exact name of its destination.'),
-    messageId: optional('Its exact message id.'),
+    messageId: optional('Its exact message id, or the broker’s id.'),
     correlationId: optional('Its exact correlation id.'),
     property: z
       .strictObject({
@@ -134,6 +135,7 @@ function resultOf({ results, progress: { total, gaps }, coverage }: Search) {
       ref: row.ref,
       queue: queue.name,
       messageId: idText(row.messageId),
+      brokerId: row.brokerId || null,
       ...where(node, queue.scope),
       ...(place !== 'waiting' && { state: place }),
       summary: excerpt.name === undefined ? excerpt.text : `${excerpt.name}: ${excerpt.text}`,

@@ -1,4 +1,5 @@
 import type { ConnectionProfile } from '../../model/connection/profile';
+import { compact } from '../../base/compact';
 import { Emitter } from '../../base/emitter';
 import { cancelled, isKind, toQueuescopeError, tryTo, type QueuescopeError } from '../../base/errors';
 import { coverageOf, type Coverage } from '../../model/coverage';
@@ -7,12 +8,13 @@ import type { Criteria } from './matching/criteria';
 import type { Caller } from '../../engine/host';
 import type { Scans } from '../../engine/reads/scans';
 import type { Scope } from '../../engine/reads/scope';
+import { Redactor } from '../../engine/reads/shown';
 import type { Engine } from '../../engine/engine';
 import { type SearchGap, gapSentences } from './coverage';
 import type { SearchLimits } from './settings';
 import { planQueue, type QueuePlan } from './plan';
 import { SearchProgress } from './progress';
-import { limitSentence, Results, type Limit } from './results';
+import { limitSentence, Results, type Limit, type SearchHit } from './results';
 import type { ScanThreads } from './scanThread';
 import { findTargets } from './targets';
 import type { LinkOrder } from './threadProtocol';
@@ -127,6 +129,20 @@ export class Search {
 
   continue(): void {
     this.wake?.(true);
+  }
+
+  /** The broker's ids of those hits of one queue that came without one, where its listing tells. */
+  async brokerIdsOf(hits: readonly SearchHit[], signal: AbortSignal): Promise<(string | undefined)[]> {
+    const target = hits[0]?.target;
+    if (!target) return [];
+    const { refs, scans } = this.parts;
+    const refTargets = hits.map(({ row }) => refs.peek(row.ref));
+    const found = await scans.brokerIds(target, compact(...refTargets), { signal, interactive: false });
+    const redactor = new Redactor(this.profile, target.queue.name);
+    return refTargets.map((each) => {
+      const brokerId = each && found.get(each);
+      return brokerId && redactor.row({ ...each.row, preview: null, brokerId }, '').brokerId;
+    });
   }
 
   private async run(): Promise<void> {

@@ -28,6 +28,8 @@ export interface SearchTask extends ScannedQueue {
   fields: SearchField[];
   previewBytes: number;
   links?: LinkOrder;
+  /** The message whose broker's id is looked for, where it will come without that id. */
+  sought?: { raw: Uint8Array; row: MessageRow };
 }
 
 /** For Follow: the hits are the messages that have one of the `wanted` links, up to `mostHits` of a queue. */

@@ -1,4 +1,4 @@
-import { isKind, type QueuescopeError, toQueuescopeError } from '../../base/errors';
+import { isKind, type QueuescopeError, toQueuescopeError, unsafe } from '../../base/errors';
 import type { Schemas } from '../../model/body/schema';
 import type { Criteria } from './matching/criteria';
 import { plural } from '../../base/text';
@@ -71,12 +71,33 @@ export class SearchWalk {
     const { name, address, waitingCount, scheduledCount } = target.queue;
     const { mostHeld, schemas, ...task } = this.order;
     await this.scans.admit(target, { action: task.links ? 'follow' : 'search', queue: name, needs }, this.caller);
-    await this.reader.begin({ kind: 'search', ...task, queue: name, address: address ?? name, fields }, schemas);
+    const sought = await this.sought(plan);
+    await this.reader.begin(
+      { kind: 'search', ...task, queue: name, address: address ?? name, fields, sought },
+      schemas,
+    );
     if (narrowed) this.progress.gap(target, narrowed);
     if (!isEmpty(target, waitingCount)) await this.waiting(target);
     if (target.uncounted) this.progress.gap(target, target.uncounted);
     await this.held(plan, 'scheduled', scheduledCount ?? 0);
     await this.held(plan, 'in-flight', unlistedInFlight(target.queue) ?? 0);
+  }
+
+  private async sought({ target, fields }: QueuePlan): Promise<SearchTask['sought']> {
+    const { messageId, term, mode = 'text' } = this.order.criteria;
+    const id = messageId ?? (mode === 'text' && fields.includes('messageId') ? term : undefined);
+    const isListed = target.unavailableReason !== null || this.deadPorts.has(target.node);
+    if (id === undefined || isListed || isEmpty(target, target.queue.waitingCount)) return undefined;
+    try {
+      const thorough = messageId !== undefined || this.order.criteria.fields?.length === 1;
+      const found = await this.scans.withBrokerId(target, id, thorough, this.caller);
+      if (found && !found.raw) throw unsafe(found.notice ?? 'It could not be read whole.');
+      return found?.raw ? { raw: new Uint8Array(found.raw), row: found.row } : undefined;
+    } catch (error) {
+      if (isKind(error, 'cancelled', 'not-found', 'internal')) throw error;
+      const why = toQueuescopeError(error).problem;
+      return void this.progress.gap(target, `A message with that broker’s id may have been missed. ${why}`);
+    }
   }
 
   private async waiting(target: ScanTarget): Promise<void> {

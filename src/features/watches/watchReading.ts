@@ -18,8 +18,16 @@ export class WatchReading {
   /** `undefined` where this node has no such queue or address. */
   async read(watch: Watch, scope: Scope, snapshot: Snapshot, caller: Caller): Promise<Watched | undefined> {
     const { kind, name, condition } = watch;
-    const queues = snapshot.queues.filter((queue) =>
+    const listed = snapshot.queues.filter((queue) =>
       kind === 'queue' ? queue.name === name && queue.scope === watch.scope : queue.address === name,
+    );
+    // A queue that is read on its own has the counts that a long list may leave out.
+    const queues = await Promise.all(
+      listed.map(async (queue) =>
+        queue.countsSign === undefined
+          ? queue
+          : { ...queue, ...(await this.reads.stats.queue({ ...scope, queueScope: queue.scope }, queue.name, caller)) },
+      ),
     );
     const addressName = kind === 'address' ? name : (queues[0]?.address ?? null);
     const addresses = kind === 'address' ? unwrap(snapshot.addresses) : known(snapshot.addresses);

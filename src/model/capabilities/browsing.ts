@@ -27,6 +27,8 @@ export interface StreamRequest {
   selector?: string;
   /** Text that a search looks for among ids. The stream is `unsupported` where only a message's row has that id. */
   soughtId?: string;
+  /** Set where that text is a whole id, which matches with or without `ID:`. */
+  messageId?: string;
 }
 
 export interface RowsRequest {
@@ -162,6 +164,11 @@ export interface Browsing {
    * Without it they pass through `stream`, and where whole bodies cannot be had, `rows` are all that is read.
    */
   scan?(queue: Queue, request: ScanRequest, scanner: Scanner, signal: AbortSignal): Promise<StreamSummary>;
+  /**
+   * The waiting message with this broker's id, where it is one that a scan would give without it. Unless `thorough`, a
+   * deep queue is looked through only where its other ids make this one likely.
+   */
+  withBrokerId?(queue: Queue, id: string, thorough: boolean, signal: AbortSignal): Promise<OpenedMessage | null>;
   /**
    * Whether some of the queue's messages, or of `rows`, can be read only by having the broker convert them, which can
    * destroy one. They are left out until `BrowseHarmLog.mayConvert` says otherwise.

@@ -16,12 +16,16 @@ export interface Survey extends Coverage<SurveyGap> {
   consumers?: Consumer[];
 }
 
+export type LateCount = Pick<Queue, 'messageCount' | 'consumerCount'>;
+
 /** Each list takes a fixed number of requests, however long it is, and leaves out what is our own. */
 export interface Inventory {
   /** Rejects rather than give a short list. */
   queues(signal: AbortSignal): Promise<Queue[]>;
   /** For a broker that keeps its queues in several places, of which one may fail while the others answer. */
   survey?(signal: AbortSignal): Promise<Survey>;
+  /** For a listed queue that has a `countsSign`. It gives way to other requests, and `null` is a count that failed. */
+  lateCount?(queue: Queue, signal: AbortSignal): Promise<LateCount>;
   /** Set where the consumers of all queues cost a request for each queue, so that no poll asks for them. */
   consumersAreCostly?: boolean;
   /** Set where these lists do not show which queues a message would reach: a sentence that says why. */

@@ -32,6 +32,6 @@ function lineOf({ name, value, cut, untyped }: RawField, mostChars: number): str
 /** `mostChars` bounds each value. */
 export function rawText(sections: readonly RawSection[], mostChars = Infinity): string {
   return sections
-    .flatMap(({ title, fields }) => [title, ...fields.map((field) => lineOf(field, mostChars))])
-    .join('\n');
+    .map(({ title, fields }) => [title, ...fields.map((field) => lineOf(field, mostChars))].join('\n'))
+    .join('\n\n');
 }

@@ -34,6 +34,11 @@ export function idText(id: TypedValue | null): string | null {
   return id === null || id.type === 'null' ? null : valueText(id);
 }
 
+/** A broker may know a JMS message by its producer's id, to which its adapter may add a word. */
+export function isSameId(brokerId: string, messageId: TypedValue | null): boolean {
+  return `${brokerId} `.startsWith(`${idText(messageId)} `);
+}
+
 /** "long", "array of int". */
 export function typeText(value: TypedValue): string {
   return value.type === 'array' ? `array of ${value.of}` : value.type;

@@ -1,6 +1,7 @@
+import { formatAge } from '../../base/time';
 import type { Producer } from '../stats';
 import type { Address, Consumer, Queue } from '../topology';
-import { addressLink, column, countColumn, queueLink, type ColumnOf } from './cells';
+import { addressLink, column, countColumn, queueLink, type Cell, type ColumnOf } from './cells';
 import type { Layout } from './layout';
 import type { List } from './sections';
 import { addressMarks, queueMarks } from './marks';
@@ -17,6 +18,21 @@ export const stateColumn: ColumnOf<Queue> = {
     return badges.length > 0 ? { value: null, badges } : { value: 'Running', tone: 'muted' };
   },
 };
+
+/** A count that is older than this is dimmed. */
+const currentMs = 30_000;
+
+/** For a count that the queue's list may have left out, to be read on its own later. */
+export function lateCountCell({ countsSign, countedAt }: Queue, value: number | null): Cell {
+  if (countsSign === undefined) return value;
+  if (countedAt === undefined)
+    return value ?? { value, hint: 'The broker’s list leaves this out, so it is being counted.' };
+  if (value === null) return { value, hint: 'The broker did not give this count. Refresh to ask again.' };
+  const now = Date.now();
+  return now - countedAt <= currentMs
+    ? value
+    : { value, tone: 'muted', hint: `Counted ${formatAge(countedAt, now, 1)}` };
+}
 
 export function addressColumn(label: string): ColumnOf<Address> {
   const link = ({ name }: Address) => ({ page: 'address', address: name });

@@ -9,13 +9,19 @@ export class RequestPace {
   private readonly limit: LimitFunction;
   /** When each unused slot becomes free, soonest first. */
   private readonly freeAt: number[];
+  private half: RequestPace | undefined;
 
   constructor(
-    most: number,
+    private readonly most: number,
     private readonly windowMs = 1000,
   ) {
     this.limit = pLimit(most);
     this.freeAt = Array<number>(most).fill(0);
+  }
+
+  /** For work of one request that nobody waits for. All such work takes half of the allowance at most. */
+  inBackground<T>(work: () => Promise<T>, signal: AbortSignal): Promise<T> {
+    return (this.half ??= new RequestPace(Math.ceil(this.most / 2), this.windowMs)).run(work, signal);
   }
 
   run<T>(request: () => Promise<T>, signal: AbortSignal): Promise<T> {

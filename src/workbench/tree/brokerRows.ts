@@ -3,6 +3,7 @@ import type { QueuescopeError } from '../../base/errors';
 import { briefTime } from '../../model/view/times';
 import type { Badge } from '../../model/view/cells';
 import type { Engine } from '../../engine/engine';
+import { lateCounts } from '../../engine/reads/lateCounts';
 import type { Scope } from '../../engine/reads/scope';
 import type { SnapshotState } from '../../engine/reads/snapshots';
 import { setting } from '../settings';
@@ -57,7 +58,8 @@ function failureRows(parent: Row, error: QueuescopeError, isStale = false): Row[
 
 function contents(parent: Row, { engine, filter }: TreeSource): Row[] {
   const { scope } = parent.subject;
-  const { snapshot, error } = engine.reads.snapshots.peek(scope);
+  const { snapshot: listed, error } = engine.reads.snapshots.peek(scope);
+  const snapshot = listed && engine.get(lateCounts).over(scope, listed);
   if (!snapshot && !error) return [noticeRow(parent, 'waiting', { label: 'Connecting…', icon: 'loading~spin' })];
   const arrangement = {
     filter,

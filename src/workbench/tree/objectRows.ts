@@ -5,6 +5,8 @@ import { rich, type Badge, type ColumnOf } from '../../model/view/cells';
 import { cellText } from '../../model/view/cellText';
 import { queueListOf } from '../../model/view/layout';
 import { addressMarks, queueMarks } from '../../model/view/marks';
+import { briefTime } from '../../model/view/times';
+import { setting } from '../settings';
 import { known, type Snapshot } from '../../engine/reads/snapshots';
 import { Row, type RowKind, type RowLook, type RowSubject } from './row';
 
@@ -31,7 +33,7 @@ export function noticeRow(parent: Row, key: string, look: RowLook): Row {
 }
 
 export function queueRow(parent: Row, queue: Queue, { layout, rates }: Snapshot, favourite: boolean): Row {
-  const { name, messageCount, consumerCount } = queue;
+  const { name, messageCount, consumerCount, countedAt } = queue;
   const look = (): RowLook => {
     const list = queueListOf(layout, queue);
     const consumers = !!consumerCount && plural(consumerCount, layout.consumers.noun);
@@ -43,7 +45,10 @@ export function queueRow(parent: Row, queue: Queue, { layout, rates }: Snapshot,
       summary: formatCount(messageCount),
       marks: queueMarks(queue),
       aside: consumers,
-      details: list?.tooltip?.(queue, rates.get(queueId(queue))) ?? list?.columns.map(line),
+      details: lines(
+        ...(list?.tooltip?.(queue, rates.get(queueId(queue))) ?? list?.columns.map(line) ?? []),
+        countedAt !== undefined && `Counted at ${briefTime(countedAt, setting('timeZone'))}`,
+      ),
       context: lines(favourite && 'favourite', queue.paused && 'paused', queue.enabled === false && 'disabled'),
       opens: { page: 'queue', queue: name },
     };

@@ -4,6 +4,7 @@ import type { Engine } from '../../engine/engine';
 import type { Caller } from '../../engine/host';
 import { BrokerPoller } from '../../engine/connections/health';
 import type { NodeState } from '../../engine/connections/session';
+import { lateCounts } from '../../engine/reads/lateCounts';
 import { scopeKey, type Scope } from '../../engine/reads/scope';
 import { refreshIntervalMs } from '../settings';
 
@@ -19,14 +20,21 @@ interface Followed {
 export class TreePolling {
   private readonly followed = new Map<string, Followed>();
   private readonly lifetime = new AbortController();
-  private readonly subscription: Subscription;
+  private readonly subscriptions: Subscription[];
   private visible = false;
 
   constructor(
     private readonly engine: Engine,
     private readonly changed: () => void,
   ) {
-    this.subscription = engine.connections.health.onDidChange(changed);
+    this.subscriptions = [
+      engine.connections.health.onDidChange(changed),
+      engine.reads.snapshots.onDidChange((scope) => this.countMore(scope)),
+      engine.get(lateCounts).onDidChange((scope) => {
+        changed();
+        this.countMore(scope);
+      }),
+    ];
   }
 
   /** With `interactive`, the first reading may ask for a password. */
@@ -57,6 +65,7 @@ export class TreePolling {
   setVisible(visible: boolean): void {
     this.visible = visible;
     this.reschedule({ now: true });
+    for (const { scope } of this.followed.values()) this.countMore(scope);
   }
 
   /** For a change in whether or how often to refresh. */
@@ -71,6 +80,7 @@ export class TreePolling {
   async refresh(connection: string | undefined, interactive: boolean): Promise<void> {
     const isChosen = ({ scope }: Followed) => connection === undefined || scope.connection === connection;
     const chosen = [...this.followed.values()].filter(isChosen);
+    if (interactive) for (const { scope } of chosen) this.engine.get(lateCounts).renew(scope);
     if (this.visible) await Promise.all(chosen.map((followed) => this.readNow(followed, interactive, 0)));
   }
 
@@ -98,9 +108,15 @@ export class TreePolling {
   }
 
   dispose(): void {
-    this.subscription.dispose();
+    for (const each of this.subscriptions) each.dispose();
     this.lifetime.abort();
     this.setVisible(false);
+  }
+
+  private countMore(scope: Scope): void {
+    const { snapshot, error } = this.engine.reads.snapshots.peek(scope);
+    if (snapshot && !error && this.visible && this.followed.has(scopeKey(scope)))
+      this.engine.get(lateCounts).advance(scope, snapshot);
   }
 
   private intervalMs({ connection }: Scope): number {

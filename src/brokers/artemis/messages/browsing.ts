@@ -22,6 +22,7 @@ import type { Queue } from '../../../model/topology';
 import { combined, coverageOf, whole } from '../../../model/coverage';
 import { allOf } from '../filter';
 import type { ArtemisNode } from '../node';
+import { amqpRowWithId } from './brokerIdLookup';
 import { countGroups, countMatching } from './counting';
 import { decodeDelivered } from './delivered';
 import { fingerprintOf } from './fingerprint';
@@ -29,6 +30,7 @@ import { halfFilters, storedProtocolOf, queueProblem } from './protocolSplit';
 import { listGroups, listInFlight, listScheduled } from './heldMessages';
 import { storedFilter, waitingFilter } from './idSelectors';
 import { hasRowAt, listAll, listRange, unreadableNote } from './listing';
+import { isBrokerId } from './messageIds';
 import { MessagingPorts } from './messagingPorts';
 import { miscountNote } from './miscount';
 import { filtersForScan } from './narrowFilter';
@@ -121,6 +123,13 @@ export class ArtemisBrowsing implements Browsing {
     const control = this.control(queue, signal);
     const filter = allOf(await waitingFilter(control, request.selector), ...filtersForScan(this.node, request));
     return new WholeQueue(control, this.ports, filter).scan(scanner, request.inOrder ?? false);
+  }
+
+  async withBrokerId(queue: Queue, id: string, thorough: boolean, signal: AbortSignal): Promise<OpenedMessage | null> {
+    const row = isBrokerId(id) ? await amqpRowWithId(this.control(queue, signal), id, thorough) : null;
+    for await (const result of row ? this.openMany(queue, [row], signal) : [])
+      if (result.join !== 'gone') return result;
+    return null;
   }
 
   async needsConversion(queue: Queue, signal: AbortSignal, rows?: readonly MessageRow[]): Promise<boolean> {

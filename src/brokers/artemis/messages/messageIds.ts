@@ -7,6 +7,8 @@ import { fromJmsId, nativeId, openWireId } from '../../../transport/core/message
 import { binaryText } from './javaText';
 import { has, type Versioned } from '../versions';
 
+export const isBrokerId = (text: string): boolean => /^[1-9]\d{0,18}$/.test(text);
+
 export function textOf(fields: readonly Field[], name: string): string | null {
   const value = fields.find((field) => field.name === name)?.value;
   return value && value.type !== 'null' ? valueText(value) : null;

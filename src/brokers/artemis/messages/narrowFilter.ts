@@ -7,7 +7,7 @@ import type { Envelope, MessageRow } from '../../../model/message/message';
 import { identifier, stringLiteral } from '../../../model/selector/literal';
 import { groupsOf } from '../../../base/yielding';
 import { ownProperties } from './fingerprint';
-import { anyIdFilter, idCondition } from './messageIds';
+import { anyIdFilter, idCondition, isBrokerId } from './messageIds';
 import { annotationName, originNames } from './origin';
 import { has, type Versioned } from '../versions';
 
@@ -79,8 +79,9 @@ export function filterForFingerprints(node: Versioned, fingerprints: readonly Fi
 /** What the broker can test of a search without losing a match. */
 export function filtersForScan(node: Versioned, { from, to, messageId }: ScanRequest): string[] {
   const id = messageId?.replace(/^ID:/, '');
-  // The broker spells a binary id otherwise than we do.
-  const byId = id !== undefined && isPlain(id) && !id.startsWith('0x') && has(node, 'filtersMissingId');
+  // The broker spells a binary id otherwise than we do, and no filter tests its own ids.
+  const byId =
+    id !== undefined && isPlain(id) && !isBrokerId(id) && !id.startsWith('0x') && has(node, 'filtersMissingId');
   return [
     ...(from === undefined ? [] : [`AMQTimestamp >= ${from}`]),
     ...(to === undefined ? [] : [`AMQTimestamp <= ${to}`]),

@@ -126,10 +126,10 @@ export class ClassicBrowsing implements Browsing, Reader {
 
   async *stream(
     queue: Queue,
-    { selector, soughtId }: StreamRequest,
+    { selector, ...sought }: StreamRequest,
     signal: AbortSignal,
   ): AsyncGenerator<StreamPart, void> {
-    yield* streamMessages(this, queue, { filter: filterOf(selector), soughtId }, signal);
+    yield* streamMessages(this, queue, { filter: filterOf(selector), ...sought }, signal);
   }
 
   readonly decode = (raw: Uint8Array) => decodeDelivered(raw);

@@ -1,6 +1,7 @@
-import type { StreamPart } from '../../../model/capabilities/browsing';
+import type { StreamPart, StreamRequest } from '../../../model/capabilities/browsing';
 import { unsupported } from '../../../base/errors';
 import { plural } from '../../../base/text';
+import { idText } from '../../../model/message/valueText';
 import type { Queue } from '../../../model/topology';
 import { combined, coverageOf } from '../../../model/coverage';
 import { decodeMessage } from '../../../transport/amqp/codec';
@@ -25,11 +26,12 @@ const batchSize = 100;
 export async function* streamMessages(
   reader: Reader,
   queue: Queue,
-  { filter, soughtId }: { filter: Filter | null; soughtId?: string },
+  { filter, soughtId, messageId }: Omit<StreamRequest, 'selector'> & { filter: Filter | null },
   signal: AbortSignal,
 ): AsyncGenerator<StreamPart, void> {
   const listing = await list(reader.node, queue, signal, [filter]);
-  if (listing.matches.some((entry) => entry.row.brokerId === soughtId && isOnRowAlone(entry)))
+  const gainedPrefix = ({ row }: ListedMessage) => messageId === undefined && idText(row.messageId) !== row.brokerId;
+  if (listing.matches.some((entry) => entry.row.brokerId === soughtId && (isOnRowAlone(entry) || gainedPrefix(entry))))
     throw unsupported('That id is the broker\'s own for an AMQP message, which only a listing or "brokerUrl" shows.');
   const reachesFurther =
     !filter &&

@@ -15,6 +15,9 @@ export const fieldLabels: Record<SearchField, string> = {
   payload: 'Payload',
 };
 
+/** It is searched as a part of `messageId`. */
+export const brokerIdLabel = 'Broker’s id';
+
 export const maxTermLength = 1000;
 
 /** What to look for. All that is given must hold. It may be message content: it is never stored, logged or linked. */

@@ -18,7 +18,7 @@ import { leafTexts, type Searchable } from './texts';
 export interface Excerpt {
   /** `null` where nothing was looked for, and the text is the start of the body. */
   field: SearchField | null;
-  /** Of a property. For a field of the body, its path where the text does not tell, and its type if that is a guess. */
+  /** Of a property or of the broker's id. For a field of the body, its path where the text does not tell, and its type if that is a guess. */
   name?: string;
   text: string;
   /** `null` where masking hides the match. */

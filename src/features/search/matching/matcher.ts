@@ -1,10 +1,11 @@
 import type { Decoded } from '../../../model/body/decoded';
 import { type BodyValue, type FieldPath, isFields } from '../../../model/body/value';
 import type { SecretRange } from '../../../model/masking/patterns';
+import { idText } from '../../../model/message/valueText';
 import { faultOf, treesOf, type Unread, whyUnread } from '../../../model/path/fields';
 import type { JsonPath } from '../../../model/path/jsonPath';
 import { type FieldTree, findAt } from '../../../model/path/select';
-import type { Criteria, SearchField } from './criteria';
+import { brokerIdLabel, type Criteria, type SearchField } from './criteria';
 import { type Finder, finderFor } from './finders';
 import { parseCondition, type PathCondition } from './pathCondition';
 import { bodyTexts, type FieldText, leafTexts, leaves, type Searchable, textsOf } from './texts';
@@ -123,7 +124,10 @@ export class Matcher {
 export function inHead(message: Searchable, field: Exclude<SearchField, 'payload'>, find: Finder): TextMatch | null {
   for (const each of textsOf(message, field)) {
     const span = find(each.text);
-    if (span) return { ...each, field, span, find };
+    if (!span) continue;
+    const isBrokers =
+      field === 'messageId' && each.text === message.brokerId && each.text !== idText(message.messageId);
+    return { ...each, ...(isBrokers && { name: brokerIdLabel }), field, span, find };
   }
   return null;
 }

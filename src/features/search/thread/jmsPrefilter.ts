@@ -6,7 +6,7 @@ import type { Message } from '../../../model/message/message';
 import { textsOf } from '../matching/texts';
 import { asBuffer } from '../../../base/bytes';
 import * as core from '../../../transport/core/message';
-import { bodyAt, bodyEndAt, coreTypes, readRecord as readCoreRecord } from '../../../transport/core/record';
+import { bodyAt, bodyEndAt, brokerIdIn, coreTypes, readRecord as readCoreRecord } from '../../../transport/core/record';
 import * as openWire from '../../../transport/openwire/message';
 import {
   keyText,
@@ -70,6 +70,7 @@ function mayMatchCore(raw: Buffer, prefilters: readonly Prefilter[]): boolean {
       if (!isText && prefilter.bytesMayHide(raw.subarray(bodyAt, bodyEnd), raw.subarray(bodyEnd), body)) return true;
     }
     if (!prefilter.wants.head) return false;
+    if (prefilter.wants.messageId && prefilter.mayBeScalar && prefilter.inText.test(brokerIdIn(raw))) return true;
     if (prefilter.inWideBytes(head) || prefilter.inUtf8.test(head)) return true;
     const isUnspelt = mayBeUnspelt(prefilter) || head.includes(binaryId);
     return isUnspelt && inHead(prefilter, core.fromRecord(readCoreRecord(raw), { body: false }));

@@ -43,6 +43,7 @@ export class Searching implements Work {
   /** That body, once something has had to read it. */
   private body: Decoded | undefined;
   private isCut = false;
+  private sought: SearchTask['sought'];
 
   constructor(
     private readonly task: SearchTask,
@@ -50,6 +51,7 @@ export class Searching implements Work {
     private readonly reader: BodyReader,
   ) {
     const { criteria, fields, profile, queue, address, links } = task;
+    this.sought = task.sought;
     this.mayRunAway = criteria.mode === 'regex';
     this.matcher = new Matcher(criteria, fields, (message) => this.read(message));
     this.excerpts = new Excerpts(maskingFor(profile, queue), reader);
@@ -64,13 +66,22 @@ export class Searching implements Work {
   }
 
   visit(item: Item, step: Step): number {
-    if (item instanceof Uint8Array && !this.mayMatch(item as Buffer)) return 0;
+    const known = item instanceof Uint8Array ? this.rowOfSought(item) : undefined;
+    if (item instanceof Uint8Array && !known && !this.mayMatch(item as Buffer)) return 0;
     this.flaw = this.body = undefined;
-    const hit = item instanceof Uint8Array ? this.whole(item) : 'row' in item ? this.listed(item.row) : null;
+    const hit = item instanceof Uint8Array ? this.whole(item, known) : 'row' in item ? this.listed(item.row) : null;
     const links = this.linking?.report(step);
     if (!hit) return this.flaw ? note(step, this.flaw) : 0;
     step.hits.push(links ? { ...hit, links } : hit);
     return hit.bytes;
+  }
+
+  /** Of several messages with the same bytes, the first stands for it. */
+  private rowOfSought(raw: Uint8Array): MessageRow | undefined {
+    const { sought } = this;
+    if (sought?.raw.length !== raw.length || Buffer.compare(sought.raw, raw) !== 0) return undefined;
+    this.sought = undefined;
+    return sought.row;
   }
 
   private mayMatch(raw: Buffer): boolean {
@@ -96,12 +107,12 @@ export class Searching implements Work {
     }
   }
 
-  private whole(raw: Uint8Array): Hit | null {
+  private whole(raw: Uint8Array, known?: MessageRow): Hit | null {
     const message = this.decoded(raw);
     if (!message) return null;
     const hasBody = this.flaw === undefined;
     this.isCut = isBodyCut(message);
-    const identity = this.dialect.identityOf?.(raw, message);
+    const identity = known ?? this.dialect.identityOf?.(raw, message);
     const origin = identity?.origin ?? this.dialect.originOf(message);
     const { brokerId = '', secondId, timestamp = message.timestamp }: Partial<RowIdentity> = identity ?? {};
     const searchable = this.asSeen(Object.assign(message, { origin, brokerId, secondId, timestamp }));

@@ -1,7 +1,7 @@
 import { compact } from '../../../base/compact';
 import { formatCount, plural } from '../../../base/text';
 import { allows } from '../../../model/connection/access';
-import { idText } from '../../../model/message/valueText';
+import { idText, isSameId } from '../../../model/message/valueText';
 import type { Block, RowGroup, TableRow } from '../../../model/panel/view';
 import { gridOf, rich, type Cell, type ColumnOf, type Route } from '../../../model/view/cells';
 import type { Engine } from '../../../engine/engine';
@@ -11,10 +11,11 @@ import type { Drawing } from '../../../workbench/panels/page';
 import { inMenu, note } from '../../../workbench/panels/parts';
 import type { Offered } from '../../../workbench/panels/slots';
 import { columnOn, messageColumns } from '../../browse/ui';
-import { fieldLabels } from '../matching/criteria';
+import { brokerIdLabel, fieldLabels } from '../matching/criteria';
 import type { SearchHit } from '../results';
 import type { Search } from '../search';
 import { startSearch } from './form';
+import type { HitIds } from './hitIds';
 import type { SearchSession } from './session';
 
 /** Hits of one queue on one node, all waiting or all in the same other state. Actions apply within one such set. */
@@ -25,6 +26,7 @@ const pageSizes = { alone: 500, amongOthers: 100 };
 
 function whereOf({ excerpt: { field, name } }: SearchHit): string | null {
   if (field === 'payload') return name ?? null;
+  if (field === 'messageId' && name !== undefined) return name;
   return name === undefined ? field && fieldLabels[field] : `Property ${name}`;
 }
 
@@ -38,7 +40,7 @@ function matchCell(hit: SearchHit): Cell {
 
 const rowOf = ({ row }: SearchHit) => row;
 
-function columnsFor(search: Search, hits: readonly SearchHit[], idsOnly: boolean): ColumnOf<SearchHit>[] {
+function columnsFor(search: Search, ids: HitIds, hits: readonly SearchHit[], idsOnly: boolean): ColumnOf<SearchHit>[] {
   const { time, subject, origin, correlation, id } = messageColumns;
   const { term, payload } = search.request.criteria;
   const match = { label: 'Match', format: 'code', width: 30, cell: matchCell } as const;
@@ -47,10 +49,22 @@ function columnsFor(search: Search, hits: readonly SearchHit[], idsOnly: boolean
     minor,
     hidden: hits.every(({ row }) => column.cell(row) === null),
   });
-  // A hit has no broker id until it has been opened.
-  const anyId = { ...id, cell: ({ row }: SearchHit) => (row.brokerId ? id.cell(row) : idText(row.messageId)) };
+  const ownId = { ...id, cell: ({ row }: SearchHit) => (idText(row.messageId) === null ? null : id.cell(row)) };
+  const brokerId: ColumnOf<SearchHit> = {
+    label: brokerIdLabel,
+    format: 'code',
+    width: 10,
+    minor: true,
+    hidden: hits.every((hit) => isSameId(ids.of(hit) ?? '', hit.row.messageId)),
+    cell: (hit) => ({ value: ids.of(hit), keepEnd: true, hint: ids.whyNone(hit) }),
+  };
   if (idsOnly)
-    return [...(term === undefined ? [] : [match]), columnOn(time, rowOf), { ...anyId, width: 30, minor: false }];
+    return [
+      ...(term === undefined ? [] : [match]),
+      columnOn(time, rowOf),
+      { ...brokerId, width: 20, minor: false },
+      { ...ownId, width: 30, minor: false },
+    ];
   return [
     (term ?? payload) === undefined ? { ...match, label: 'Body' } : match,
     unlessEmpty(subject, false),
@@ -58,10 +72,17 @@ function columnsFor(search: Search, hits: readonly SearchHit[], idsOnly: boolean
     unlessEmpty(origin, true),
     unlessEmpty(correlation, true),
     { label: 'Found in', minor: true, hidden: true, cell: whereOf },
-    { label: 'Destination', width: 10, minor: true, hidden: true, cell: ({ row }) => row.address },
+    {
+      label: 'Destination',
+      width: 10,
+      minor: true,
+      hidden: hits.every(({ row, target }) => (row.address ?? target.queue.name) === target.queue.name),
+      cell: ({ row }) => row.address,
+    },
     // The heading of its group says this, but a CSV file has no groups.
     { label: 'Queue', minor: true, hidden: true, cell: ({ target }) => target.queue.name },
-    anyId,
+    brokerId,
+    ownId,
   ];
 }
 
@@ -155,8 +176,10 @@ export async function hitTable(page: Drawing, session: SearchSession, search: Se
   const size = sets.length > 1 ? pageSizes.amongOthers : pageSizes.alone;
   const [shown, rest] = [sets.slice(0, session.groups), sets.slice(session.groups)];
   const parts = await Promise.all(shown.map((hits) => groupOf(page, session, hits, size, search.status === 'running')));
+  if (search.status !== 'running') for (const { listed } of parts) session.ids.ask(search, listed);
   const columns = columnsFor(
     search,
+    session.ids,
     parts.flatMap(({ listed }) => listed),
     idsOnly,
   );

@@ -9,6 +9,7 @@ import type { SearchGap } from '../coverage';
 import type { Search } from '../search';
 import type { Drawing, Page } from '../../../workbench/panels/page';
 import { attempt, banner, failureBlock, note } from '../../../workbench/panels/parts';
+import { ShownCounts } from '../../../workbench/panels/shownCounts';
 import { confirm } from '../../../workbench/prompts/notify';
 import { setting } from '../../../workbench/settings';
 import type { Writing } from '../../../workbench/writes/writing';
@@ -21,6 +22,7 @@ import { searchService } from '../service';
 
 interface SearchState {
   session: SearchSession;
+  counts: ShownCounts;
   arrival?: SearchSeed;
 }
 
@@ -96,9 +98,9 @@ export const searchPage = (writing: Pick<Writing, 'onDidEnd'>): Page<SearchState
   heading: () => heading,
   // Until there are results, it lists the queues.
   polls: (_, { session }) => !session.search,
-  initialState: () => ({ session: new SearchSession() }),
+  initialState: () => ({ session: new SearchSession(), counts: new ShownCounts() }),
 
-  follow({ state: { session }, engine }, redraw) {
+  follow({ route, state: { session, counts }, engine }, redraw) {
     engine.get(searchService).parts.threads.warm();
     const watch = session.onDidChange(redraw);
     // A hit may be taken from another page, such as its open message.
@@ -112,12 +114,13 @@ export const searchPage = (writing: Pick<Writing, 'onDidEnd'>): Page<SearchState
       stale = staleTargets(engine, session).size;
       if (stale !== before) redraw();
     });
-    return { dispose: () => [watch, jobs, figures, session].forEach((each) => each.dispose()) };
+    const counted = counts.follow(engine, route, redraw);
+    return { dispose: () => [watch, jobs, figures, counted, session].forEach((each) => each.dispose()) };
   },
 
   async render(page) {
     const { state, engine } = page;
-    const { session, arrival } = state;
+    const { session, counts, arrival } = state;
     state.arrival = undefined;
     if (arrival) session.receive(arrival);
     else if (page.cause === 'refresh' && session.search) startSearch(page, session);
@@ -128,6 +131,7 @@ export const searchPage = (writing: Pick<Writing, 'onDidEnd'>): Page<SearchState
       throw unsupported(`${offer.identity.product} has no way to list messages, so they cannot be searched.`);
     }
     const { search, mistake } = session;
+    counts.isShown = !search;
     const idsOnly = offer.metadataOnly !== undefined;
     return {
       ...heading,
@@ -136,7 +140,9 @@ export const searchPage = (writing: Pick<Writing, 'onDidEnd'>): Page<SearchState
         searchForm(page, session, offer),
         mistake && banner('error', mistake),
         offer.metadataOnly && note(offer.metadataOnly),
-        ...(await (search ? results(page, session, search, idsOnly) : attempt(page, () => queueTable(page, session)))),
+        ...(await (search
+          ? results(page, session, search, idsOnly)
+          : attempt(page, () => queueTable(page, session, counts)))),
       ),
     };
   },

@@ -3,6 +3,7 @@ import type { SearchHit } from '../results';
 import type { Search } from '../search';
 import { Departures } from './departures';
 import { type SearchDraft, readDraft } from './draft';
+import { HitIds } from './hitIds';
 
 /** What a command hands to the page. */
 export interface SearchSeed {
@@ -26,6 +27,7 @@ export class SearchSession {
   /** Where each group's page starts, by the group's first hit. */
   readonly offsets = new WeakMap<SearchHit, number>();
   departures = new Departures();
+  readonly ids = new HitIds(() => this.redraw());
   /** When the search last had news. */
   changedAt = Date.now();
   private readonly changed = new Emitter();
@@ -58,6 +60,7 @@ export class SearchSession {
 
   dispose(): void {
     this.watch?.dispose();
+    this.ids.stop();
     clearTimeout(this.timer);
     this.timer = undefined;
     this.search?.cancel();

@@ -1,11 +1,14 @@
 import assert from 'node:assert/strict';
 import { mostRequestsPerSecond, solaceDriver } from '../../../../src/brokers/solace/driver.ts';
 import { mostCountRequests } from '../../../../src/brokers/solace/inventory.ts';
+import { lateCounts } from '../../../../src/engine/reads/lateCounts.ts';
+import { rich } from '../../../../src/model/view/cells.ts';
 import { rawText } from '../../../../src/model/message/rawMetadata.ts';
 import { Semp, mostPages } from '../../../../src/brokers/solace/semp.ts';
 import { RequestPace } from '../../../../src/transport/http/pace.ts';
 import { eventually } from '../../../support/eventually.js';
 import { serve } from '../../../support/httpServers.js';
+import { panelsFor } from '../../../support/panels.js';
 import { sempError, startSolace } from '../../../support/solaceStandIn.js';
 import { eachWith } from '../../../support/standInProduct.js';
 
@@ -72,12 +75,79 @@ describe('reading a Solace stand-in', () => {
     );
   });
 
-  it('asks for only so many missing counts in one list, and for any on a queue’s own page', async () => {
-    const last = many(mostCountRequests + 1).at(-1);
+  it('gives every count that the broker’s list leaves out to a command and a watch, and only a few to a poll', async () => {
+    const last = many(mostCountRequests + 15).at(-1);
+    on.server.counts = [];
+    const { queues } = await on.product.engine.reads.snapshots.read(on.product.scope, on.product.caller);
+    assert.equal(on.server.exchanges.filter(({ path }) => /queues\//.test(path)).length, mostCountRequests);
+    assert.equal(queues.at(-1).messageCount, null);
+    assert.deepEqual(
+      (await on.rows('listQueues')).map(({ messageCount, consumerCount }) => [messageCount, consumerCount]),
+      queues.map(() => [1, 0]),
+    );
+    await on.run('watch', { queue: last, condition: 'depth', threshold: 1 });
+    await eventually(async () => assert.match(JSON.stringify(await on.run('listWatches')), /holds 1 message/));
+  });
+
+  it('fills in the missing counts while a list shows, and retries on Refresh', async () => {
+    const names = many(mostCountRequests + 25);
+    on.server.counts = [];
+    const counting = () => on.server.exchanges.filter(({ path }) => /queues\//.test(path));
+    const asked = (name) => counting().filter(({ path }) => path.endsWith(`/${name}/msgs`)).length;
+    const last = names.at(-1);
+    on.server.fault(new RegExp(`${last}/msgs`), { reply: sempError(2, 'Spool data not available'), times: 1 });
+    const screens = await panelsFor(on.product);
+    const countsIn = ({ blocks }) => {
+      const { columns, rows } = blocks.find(({ type }) => type === 'table');
+      const at = ['Messages', 'Consumers'].map((name) => columns.findIndex(({ label }) => label === name));
+      return rows.map(({ cells }) => at.map((index) => rich(cells[index]).value));
+    };
+    try {
+      const page = screens.open({ page: 'broker', tab: 'queues' });
+      await page.shows((view) =>
+        assert.deepEqual(
+          countsIn(view),
+          names.map((name) => [name === last ? null : 1, 0]),
+        ),
+      );
+      assert.deepEqual(names.slice(mostCountRequests).map(asked), Array(25).fill(1));
+      page.send({ type: 'refresh' });
+      await page.shows((view) => assert.deepEqual(countsIn(view).at(-1), [1, 0]));
+      page.dispose();
+      names.push(...['x', 'y'].map((name) => queue(name, 1).name));
+      const search = screens.open({ page: 'search' });
+      await search.shows(() => {});
+      search.send({ type: 'refresh' });
+      await search.shows((view) =>
+        assert.deepEqual(
+          countsIn(view),
+          names.map(() => [1, 0]),
+        ),
+      );
+    } finally {
+      screens.dispose();
+    }
+  });
+
+  it('counts no further once the list is closed', async () => {
+    many(mostCountRequests + 50);
     on.server.counts = ['txFlows'];
-    const counts = (await on.rows('listQueues')).map(({ messageCount }) => messageCount);
-    assert.deepEqual(counts, [...Array(mostCountRequests).fill(1), null]);
-    assert.equal((await stats('queue', last)).messageCount, 1);
+    const counts = on.product.engine.get(lateCounts);
+    const screens = await panelsFor(on.product);
+    on.server.fault(/\/q20\/msgs/, { run: () => screens.dispose() });
+    const batch = new Promise((resolve) => counts.onDidChange(resolve));
+    screens.open({ page: 'broker', tab: 'queues' });
+    await batch;
+    await stats('overview');
+    assert.equal(on.server.exchanges.filter(({ path }) => path.endsWith('/msgs')).length, mostCountRequests + 10);
+  });
+
+  it('leaves half of its allowance to other requests while it counts', async () => {
+    const [pace, times] = [new RequestPace(10, 100), []];
+    const { signal } = on.product.caller;
+    const request = () => pace.run(async () => times.push(performance.now()), signal);
+    await Promise.all(Array.from({ length: 15 }, () => pace.inBackground(request, signal)));
+    times.slice(5).forEach((time, index) => assert.ok(time - times[index] >= 95, `${times}`));
   });
 
   it('gives a message’s SEMP object as its raw metadata, with the partition key only under "content"', async () => {

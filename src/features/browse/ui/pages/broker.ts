@@ -8,8 +8,10 @@ import type { Block, Button } from '../../../../model/panel/view';
 import type { Gap } from '../../../../model/coverage';
 import type { Snapshot } from '../../../../engine/reads/snapshots';
 import { setting } from '../../../../workbench/settings';
+import { listed } from '../../../../workbench/commands/pickers';
 import type { Drawing, Page } from '../../../../workbench/panels/page';
 import { banner, tabbed, type TabOf } from '../../../../workbench/panels/parts';
+import { ShownCounts } from '../../../../workbench/panels/shownCounts';
 import { clusterTab } from './cluster';
 import { drawSections, readsOf, tableOf } from './sections';
 
@@ -48,16 +50,27 @@ function tabsOf(page: Drawing, list: Layout['lists'][number], { queues, addresse
   return [listTab(page, list.topics, topics), own];
 }
 
-export const brokerPage: Page = {
+/** An open list of queues has the counts that the broker left out of it, as far as they have come. */
+async function snapshotFor(page: Drawing, counts: ShownCounts): Promise<Snapshot> {
+  const snapshot = await counts.snapshot(page);
+  const list = snapshot.layout.lists.find(({ id }) => id === page.route.tab);
+  counts.isShown = false;
+  if (list?.of !== 'queue') return snapshot;
+  const lacking = snapshot.queues.filter((queue) => queue.countsSign !== undefined && list.holds(queue));
+  return counts.fill(page, snapshot, listed(lacking));
+}
+
+export const brokerPage: Page<{ counts: ShownCounts }> = {
   id: 'broker',
   heading: () => ({ kind: 'Broker', title: '' }),
   polls: () => true,
-  initialState: () => ({}),
+  initialState: () => ({ counts: new ShownCounts() }),
+  follow: ({ route, state, engine }, redraw) => state.counts.follow(engine, route, redraw),
 
   async render(page) {
     const { stats } = page.engine.reads;
     const { scope, caller } = page;
-    const snapshot = await page.snapshot();
+    const snapshot = await snapshotFor(page, page.state.counts);
     const { has, identity, layout, gaps } = snapshot;
     // A list that costs a request for each queue is read when it is opened, and a poll only tells that it has changed.
     const tracked = () => ({ subject: 'List', signs: snapshot.queues.map(({ consumerCount }) => consumerCount) });
@@ -87,6 +100,13 @@ export const brokerPage: Page = {
     const { actions, banners = [] } = await page.offers({ at: 'broker', tab: page.route.tab ?? 'overview' });
     const trouble = troubleIn(snapshot.places).map(({ label, hint }) => banner('error', hint ?? label));
     const kind = `${identity.product} ${identity.version}`;
-    return { kind, title: '', actions, banners: [...trouble, ...banners], ...content };
+    return {
+      kind,
+      title: '',
+      actions,
+      banners: [...trouble, ...banners],
+      ...content,
+      ...(page.state.counts.isShown && { readAt: snapshot.readAt }),
+    };
   },
 };

@@ -48,14 +48,18 @@ function heldTable<T extends { row: ShownRow }>(
   const last = lastOffset(all.length, size);
   const offset = Math.min(page.state.offsets?.[place] ?? 0, last);
   const items = all.slice(offset, offset + size);
-  const { id, priority, time } = messageColumns;
+  const { id, priority, time, properties } = messageColumns;
   const rows = items.map(({ row }) => row);
   const on = (column: ColumnOf<ShownRow>) => columnOn(column, ({ row }: T) => row);
   const lead = visibilityOf(page.profile, queue.name) === 'ids' ? [] : [on(leadColumn(rows))];
+  // The lead already gives the start of the producer's properties.
+  const inFull = lead.length > 0 ? [on({ ...properties, minor: true, hidden: true })] : [];
   // Where only the jobs of a scheduler are listed, they tell nothing of their messages.
   const areJobs = rows.every((row) => row.facts && row.bodyKind === null && row.timestamp === null);
   const columns =
-    areJobs && rows[0] ? [state, ...factColumns(rows[0]).map(on)] : [...lead, state, ...[time, priority, id].map(on)];
+    areJobs && rows[0]
+      ? [state, ...factColumns(rows[0]).map(on)]
+      : [...lead, state, ...[time, priority].map(on), ...inFull, on(id)];
   const linkOf = ({ row }: T) => ({ page: 'message', queue: queue.name, ref: row.ref });
   return {
     type: 'table',

@@ -4,7 +4,7 @@ import { type Envelope, type Field, type Message, type MessageRow } from '../../
 import { leadOf } from '../../../../model/message/lead';
 import { toMessageFile } from '../../../../model/message/messageFile';
 import type { TypedValue } from '../../../../model/message/typedValue';
-import { idText, typeText } from '../../../../model/message/valueText';
+import { idText, isSameId, typeText } from '../../../../model/message/valueText';
 import { compact } from '../../../../base/compact';
 import { addressLink, queueLink, rich, yesNo, type Badge, type Fact } from '../../../../model/view/cells';
 import type { Block, Button, FactsBlock } from '../../../../model/panel/view';
@@ -48,8 +48,7 @@ export function headerBlock(
   shown: (facts: Fact[]) => Fact[],
   actions?: Button[],
 ): Block {
-  // A broker may know a JMS message by its producer's id, to which its adapter may add a word.
-  const hasOwnId = !`${row.brokerId} `.startsWith(`${idText(envelope.messageId)} `);
+  const hasOwnId = !isSameId(row.brokerId, envelope.messageId);
   const brokerId: Fact = { label: 'Broker’s id', format: 'code', cell: row.brokerId || null };
   const identity: Fact[] = [
     idFact('Message id', envelope.messageId),
