@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { rm } from 'node:fs/promises';
 import { sharedBroker } from '../../support/brokers.js';
 import { editorStartMs, eventually, sharedEditor } from '../../support/editor.js';
 import { inspect, openTab, pageTitled, press, shows } from '../../support/pages.js';
@@ -17,7 +18,7 @@ class PaymentGateway {
 `;
 
 describe('the Failures tab', () => {
-  let editor, queue, dlq;
+  let editor, queue, dlq, file;
   const order = (n, more) => JSON.stringify({ order: `A-${4000 + n}`, currency: n % 3 ? 'EUR' : 'USD', ...more });
   const traceOf = (n) =>
     n % 2
@@ -43,13 +44,16 @@ describe('the Failures tab', () => {
       queue,
       Array.from({ length: 200 }, (_, n) => ({ body: order(n) })),
     );
-    await editor.writeFile('pay/src/main/java/com/shop/PaymentGateway.java', source.replace('QUEUE', queue));
+    file = await editor.writeFile('pay/src/main/java/com/shop/PaymentGateway.java', source.replace('QUEUE', queue));
     await editor.writeConnections({ connections: [broker.connection({ name: 'shop', environment: 'development' })] });
     await editor.openView();
     await eventually(() => editor.command('queuescope.count', { connection: 'shop', queue, quiet: true }));
   });
   beforeEach(() => editor.reset());
-  after(() => editor?.writeConnections({ connections: [] }));
+  after(async () => {
+    await editor?.writeConnections({ connections: [] });
+    if (file) await rm(file);
+  });
 
   it('goes from a pile to its causes, the line of code, a group and its retry', async () => {
     await editor.command('queuescope.browse', { connection: 'shop', queue: dlq });
@@ -68,6 +72,11 @@ describe('the Failures tab', () => {
     await editor.modal('Retry');
     await (await sharedBroker()).waitForCount(dlq, 200);
 
+    await editor.reset();
+    await editor.evaluate(
+      (vscode, path) => vscode.window.showTextDocument(vscode.Uri.file(path)).then(() => null),
+      file,
+    );
     await editor.page.locator('.codelens-decoration a', { hasText: 'Failures' }).click();
     await shows(await pageTitled(editor, dlq), /200 matching messages in \d groups/);
   });

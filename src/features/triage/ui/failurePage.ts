@@ -1,5 +1,5 @@
 import { compact } from '../../../base/compact';
-import { clip } from '../../../base/text';
+import { plural } from '../../../base/text';
 import { framesIn } from '../../../model/failure/stackTrace';
 import type { Block } from '../../../model/panel/view';
 import type { Queue } from '../../../model/topology';
@@ -11,7 +11,7 @@ import { pagerOf } from '../../../workbench/panels/pager';
 import { attempt, inMenu, note } from '../../../workbench/panels/parts';
 import { copy } from '../../../workbench/panels/viewData';
 import { findFrames, frameLinks, listColumns } from '../../browse/ui';
-import { type Failure, titleOf } from '../failures';
+import type { Failure } from '../failures';
 import { triageService } from '../service';
 import { cardOf } from './card';
 
@@ -96,6 +96,6 @@ export const failurePage: Page<State> = {
       failure.sample !== null && (await sampleBlock(page, failure.sample)),
       ...(await attempt(page, () => messageTable(page, queue, failure))),
     );
-    return { kind: 'Failure', title: clip(titleOf(failure), 80), crumbs, blocks };
+    return { kind: 'Failure', title: plural(failure.count, 'dead letter'), crumbs, blocks };
   },
 };

@@ -54,6 +54,31 @@ describe('bodies on Solace, by browsing', () => {
     }
   });
 
+  it('triages, and deletes exactly one failure', async () => {
+    const queue = on.fill('orders', 3);
+    const fail = (n) =>
+      on.server.spool.put(queue, { body: 'x', application_properties: { error: `Order ${n} is late` } });
+    [1, 2].forEach(fail);
+    const { failures, complete } = await on.run('triage', { queue: 'orders' });
+    assert.deepEqual(
+      [failures.map(({ count, summary }) => [count, summary]), complete],
+      [
+        [
+          [3, 'No reason recorded'],
+          [2, 'Order * is late'],
+        ],
+        true,
+      ],
+    );
+    fail(3);
+    const kept = queue.msgs.map(({ msgId }) => msgId).toSpliced(3, 2);
+    await on.run('delete', { queue: 'orders', failure: failures[1].id, reason: 'Test' });
+    assert.deepEqual(
+      queue.msgs.map(({ msgId }) => msgId),
+      kept,
+    );
+  });
+
   it('decodes, counts by a path and exports, and masks all of it without content access', async () => {
     const { spool } = on.server;
     const packed = rhea.message.data_section(gzipSync('{"order":9}'));
