@@ -23,6 +23,10 @@ const written: Record<string, Arguments[]> = {
     { queue: 'DLQ', all: true, limit: 100, reason: 'Fixed in 2.4.1', yes: true, atMost: 100 },
     { queue: 'camel.dead', all: true, inSteps: true, originProperty: 'CamelFailureEndpoint' },
   ],
+  move: [
+    { queue, selector: "tenant = 'acme'", target: 'orders.held', reason: 'Held for review' },
+    { queue, all: true, targetConnection: 'new-broker', target: queue, reason: 'Migration' },
+  ],
   send: [
     { file: 'order.message.json', yes: true },
     { queue, file: '-', as: 'lines', yes: true },

@@ -153,6 +153,11 @@ export class ByteWriter {
     return this;
   }
 
+  /** Little-endian, with no length. */
+  utf16(text: string): this {
+    return this.moveTo(this.at + this.room(2 * text.length).write(text, this.at, 'utf16le'));
+  }
+
   boolean(value: boolean): this {
     return this.byte(value ? 1 : 0);
   }
@@ -189,7 +194,7 @@ export class ByteWriter {
 
   private room(length: number): Buffer {
     if (this.at + length > this.buffer.length) {
-      const larger = Buffer.allocUnsafe(Math.max(2 * this.buffer.length, this.at + length + 256));
+      const larger = Buffer.allocUnsafe(Math.max(2 * this.buffer.length, this.at + length + 512));
       this.buffer.copy(larger, 0, 0, this.at);
       this.buffer = larger;
     }

@@ -10,6 +10,8 @@ import { stockClassic } from './seed.js';
 
 const [total, killsEachWay] = [scaled(10_000), scaled(25)];
 
+const [leastForEach, mostInOneRun] = [150, 1000];
+
 let seed = 1;
 const random = () => (seed = (seed * 48_271) % 2_147_483_647) / 2_147_483_647;
 
@@ -38,11 +40,13 @@ await benchmark(async ({ broker, classic, goal }) => {
     let command = ['move', ...place, '--all', '--reason', 'a benchmark'];
     for (let left = killsEachWay; left > 0; left--) {
       const before = await to.count('orders');
-      const due = before + 1 + Math.floor((random() * (total - before)) / (left + 1) / 2);
+      // Steps grow fast, so a late kill can use up what the other kills need.
+      const mayWait = total - before > left * leastForEach + mostInOneRun;
+      const due = before + 1 + (mayWait ? Math.floor(random() * 300) : 0);
       const run = cli.start(...command, '--yes');
       const isRunning = () => run.child.exitCode === null;
       while (isRunning() && (await to.count('orders')) < due) await sleep(2);
-      await sleep(random() * 100);
+      await sleep(random() * (mayWait ? 100 : 10));
       run.child.kill('SIGKILL');
       const { status, out, err } = await run.ended;
       assert.equal(status, null, `It ended before its kill: ${err}${out}`);

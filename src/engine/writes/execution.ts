@@ -125,8 +125,10 @@ export class Execution {
     const refusal = refusalOf(now, action, subjectOf(action, args), plan) ?? (target && targetRefusal(target, plan));
     if (refusal) throw refusal;
     for (const profile of compact(now, target)) requireJustification(profile, action, justification);
-    await this.requireSameBroker(session, signal);
-    if (other) await onTarget(other.session.profile, this.requireSameBroker(other.session, signal));
+    await Promise.all([
+      this.requireSameBroker(session, signal),
+      other && onTarget(other.session.profile, this.requireSameBroker(other.session, signal)),
+    ]);
   }
 
   private async requireSameBroker(

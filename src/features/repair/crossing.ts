@@ -196,6 +196,6 @@ function leavingNote(
 ): string {
   const isSame = from.environment !== null && from.environment === to.environment && from.masking.length === 0;
   return isSame
-    ? `Their whole content goes to "${to.name}", where its own access rules apply.`
-    : `Their content leaves its environment: it goes to ${placeOf(to)} whole and unmasked.`;
+    ? `The whole content goes to "${to.name}", where its own access rules apply.`
+    : `The content leaves its environment, whole and unmasked.`;
 }

@@ -24,6 +24,8 @@ const expired = skipped('its time to live has run out');
 export class Crossing {
   /** Between brokers of one kind, a message keeps its bytes. */
   private readonly converts: boolean;
+  /** The target as the first step found it, since the job may have created it. */
+  private found: Queue | undefined;
 
   private constructor(
     readonly source: ActionContext,
@@ -71,7 +73,7 @@ export class Crossing {
   /** The step that sends the leading copies, and what finds them if it is cut off. */
   async prepare(copies: readonly Uint8Array[], signal: AbortSignal) {
     const { other } = this;
-    const target = await this.onTarget(reread(other, this.target, signal));
+    const target = (this.found ??= await this.onTarget(reread(other, this.target, signal)));
     const step = await this.onTarget(this.placing.prepareRestore(target, copies, signal));
     const keys: string[] = [];
     const yieldIfDue = yielder(signal);
@@ -114,9 +116,11 @@ export async function carryStep(
     .filter(([, { row }], at) => (bytes += row.size ?? 0) <= mostHeld.bytes || at === 0);
   const rows = some.map(([, { row }]) => row);
   const ways = new Map<string, Uint8Array | ItemResult>();
-  for await (const [id, copy] of crossing.copies(rows, job.signal)) ways.set(id, copy);
-  if (kind === 'move')
-    for (const [id, why] of await unremovable(crossing, rows, job.signal)) ways.set(id, skipped(why));
+  const read = async () => {
+    for await (const [id, copy] of crossing.copies(rows, job.signal)) ways.set(id, copy);
+  };
+  const [held] = await Promise.all([kind === 'move' ? unremovable(crossing, rows, job.signal) : [], read()]);
+  for (const [id, why] of held) ways.set(id, skipped(why));
 
   const all = some.map(([index, { row }]) => ({ index, row, way: ways.get(row.brokerId) ?? gone }));
   const open = all.flatMap(({ way, ...each }) => (way instanceof Uint8Array ? { ...each, raw: way } : []));
@@ -159,7 +163,7 @@ export async function carryStep(
 
 /** By broker id, why a message could not be removed now. Rejects where the broker may not reach some. */
 async function unremovable({ source, queue }: Crossing, rows: readonly MessageRow[], signal: AbortSignal) {
-  const now = await reread(source, queue, signal);
+  const now = queue.consumerCount ? await reread(source, queue, signal) : queue;
   const { reach = [], skips } = await singleMessages(source).writes.assess(now, removal, rows.length, signal, rows);
   if (reach.length > 0) throw unsafe(`The originals might not be removed once they are copied. ${reach.join(' ')}`);
   return skips ?? [];

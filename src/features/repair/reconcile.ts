@@ -29,8 +29,18 @@ type Reconcile = NonNullable<Action['reconcile']>;
 const settleMs = 300;
 const mostLooks = 20;
 
-/** Where on the queue each of these broker ids is. One that is missing has left it. */
-export async function placesOf(context: ActionContext, name: string, ids: ReadonlySet<string>, scope?: string) {
+const refuse = (why: string): void => {
+  throw overLimit(why);
+};
+
+/** Where on the queue each of these broker ids is. One that is missing has left it, unless `onShort` is told why not. */
+export async function placesOf(
+  context: ActionContext,
+  name: string,
+  ids: ReadonlySet<string>,
+  scope?: string,
+  onShort = refuse,
+) {
   const { reads, signal } = context;
   const { browsing } = singleMessages(context);
   const queue = await reads.inventory.queue(name, signal, scope);
@@ -43,7 +53,7 @@ export async function placesOf(context: ActionContext, name: string, ids: Readon
   };
   // A message that was within a fixed head has only moved forward since. What memory shows can shrink.
   const onGap: RowsRequest['onGap'] = ({ reason: why, recedes }) => {
-    if (recedes) throw overLimit(why);
+    if (recedes && places.size < ids.size) onShort(why);
   };
   for await (const page of browsing.rows(queue, { onGap }, signal)) note('waiting', page);
   const rowsOf = (held: { row: MessageRow }[] = []) => held.map(({ row }) => row);
@@ -53,12 +63,12 @@ export async function placesOf(context: ActionContext, name: string, ids: Readon
 }
 
 /** The broker goes on with a request whose connection was cut, so this reads until two reads agree. */
-async function placesAtRest(context: ActionContext, name: string, items: readonly JobItem[]) {
+async function placesAtRest(context: ActionContext, name: string, items: readonly JobItem[], onShort = refuse) {
   const ids = new Set(items.flatMap(({ brokerId }) => brokerId ?? []));
-  let before = await placesOf(context, name, ids);
+  let before = await placesOf(context, name, ids, undefined, onShort);
   for (let looks = 1; looks < mostLooks; looks++) {
     await sleep(settleMs, undefined, { signal: context.signal });
-    const now = await placesOf(context, name, ids);
+    const now = await placesOf(context, name, ids, undefined, onShort);
     if (now.size === before.size && [...now].every(([id, place]) => before.get(id) === place)) return now;
     before = now;
   }
@@ -70,8 +80,8 @@ export function reconcileDeparture(how: 'moved' | 'removed'): Reconcile {
   return async (context, job, items) => {
     const { queue } = job;
     if (queue === null || !items.some(({ brokerId }) => brokerId)) return items.map(asBefore);
+    if (job.destination) return acrossConnections(context, job, queue, items);
     const places = await placesAtRest(context, queue, items);
-    if (job.destination) return acrossConnections(context, job, items, places);
     const departed = items.filter(({ brokerId }) => brokerId !== undefined && !places.has(brokerId));
     const arrived = how === 'moved' && departed.length > 0 ? await arrivals(context, queue, departed) : null;
     const aside = new Set(how === 'removed' ? await context.writes.messages?.aside?.list(job.id, context.signal) : []);
@@ -95,21 +105,23 @@ export function reconcileDeparture(how: 'moved' | 'removed'): Reconcile {
 }
 
 /** Such a job removes no original before its journal says that the target has the copy. */
-async function acrossConnections(
-  context: ActionContext,
-  job: Job,
-  items: readonly TracedItem[],
-  places: ReadonlyMap<string, MessagePlace>,
-) {
+async function acrossConnections(context: ActionContext, job: Job, queue: string, items: readonly TracedItem[]) {
+  let isWhole = true;
+  const places = await placesAtRest(context, queue, items, () => (isWhole = false));
   const sought = items.filter(({ isCopied }) => !isCopied);
   const arrived = (await arrivalsOf(context, job, sought)).values();
   return items.map((item): ItemResult => {
     const isCopied = item.isCopied || arrived.next().value;
     if (item.brokerId === undefined) return asBefore(item);
-    const stays = places.has(item.brokerId);
+    const isUnseen = !isWhole && !places.has(item.brokerId);
+    if (isUnseen && item.isCopied)
+      return unknown(
+        `its target has a copy, and whether the original has left shows only once all of ${queue} can be listed`,
+      );
+    const stays = isUnseen || places.has(item.brokerId);
     if (isCopied) return stays ? halfMoved(item.target ?? 'Its target') : done;
-    if (stays) return isCopied === false ? untried(`not done: it is still on ${job.queue}`) : mayBeCopied;
-    const left = `something else took it from ${job.queue}`;
+    if (stays) return isCopied === false ? untried(`not done: it is still on ${queue}`) : mayBeCopied;
+    const left = `something else took it from ${queue}`;
     return isCopied === false ? skipped(left) : unknown(`${left}, and nothing shows whether its target got a copy`);
   });
 }

@@ -64,7 +64,7 @@ function asTimeBased(userId: Uint8Array): Buffer {
 
 function userIdText(userId: Uint8Array): string {
   const hex = asTimeBased(userId).toString('hex');
-  return `ID:${hex.replace(/^(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-')}`;
+  return `ID:${hex.slice(0, 8)}-${hex.slice(8, 12)}-${hex.slice(12, 16)}-${hex.slice(16, 20)}-${hex.slice(20)}`;
 }
 
 function textNamed(fields: readonly Field[], name: string): string | undefined {

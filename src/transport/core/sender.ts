@@ -56,14 +56,13 @@ async function awaitRoom(connection: CoreConnection, address: string, bytes: num
 
 function post(connection: CoreConnection, record: CoreRecord): ReturnType<CoreConnection['ask']> {
   const { body, properties } = record;
+  const whole = body.length < partBytes && writeMessage(connection.packet(packets.send), record);
+  if (whole && whole.done().length < mostPacketBytes) return connection.ask(whole.boolean(true).long(0));
   const head = writeHead(connection.packet(packets.sendLarge), record);
   const headBytes = head.done().length;
   if (headBytes > mostPacketBytes) {
     const error = overLimit('Its properties take more than the 128 KiB that a Core packet holds.');
     return { reply: { ok: false, error } };
-  }
-  if (body.length < partBytes && headBytes + body.length < mostPacketBytes) {
-    return connection.ask(writeMessage(connection.packet(packets.send), record).boolean(true).long(0));
   }
   connection.post(head);
   for (let at = 0; ; at += partBytes) {

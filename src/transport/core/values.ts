@@ -79,7 +79,7 @@ export class CoreReader extends ByteReader {
 
 export class CoreWriter extends ByteWriter {
   simpleString(text: string): this {
-    return this.int(2 * text.length).bytes(Buffer.from(text, 'utf16le'));
+    return this.int(2 * text.length).utf16(text);
   }
 
   optionalSimpleString(text: string | null): this {

@@ -21,6 +21,15 @@ export function decodeHead(raw: Uint8Array): Message {
   return wireFormOf(raw) === 'core' ? fromRecord(readRecord(raw), head) : asDelivered(decodeMessage(raw, head));
 }
 
+const heads = new WeakMap<Uint8Array, Message>();
+
+/** `decodeHead` for a message that is being sent, which each stage of the send looks at. */
+export function headOfSent(raw: Uint8Array): Readonly<Message> {
+  const head = heads.get(raw) ?? decodeHead(raw);
+  heads.set(raw, head);
+  return head;
+}
+
 export function decodeCoreHead(raw: Uint8Array): Message | null {
   return wireFormOf(raw) === 'core' ? decodeHead(raw) : null;
 }

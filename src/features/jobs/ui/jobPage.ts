@@ -1,3 +1,4 @@
+import { placeOf } from '../../../model/connection/writePolicy';
 import { hasEnded, type Job } from '../../../model/job';
 import { rich, type Fact } from '../../../model/view/cells';
 import type { Button, Block } from '../../../model/panel/view';
@@ -16,8 +17,10 @@ type Context = PageContext<ItemsState>;
 
 function details(job: Job, now: number): Block {
   const time = (label: string, iso: string | null): Fact => ({ label, format: 'time', cell: iso && Date.parse(iso) });
+  const { destination } = job;
   const ran = hasEnded(job) && job.status !== 'interrupted';
   const facts: Fact[] = [
+    { label: 'To', cell: destination ? placeOf({ ...destination, name: destination.connection }) : null },
     { label: 'Chosen', cell: job.chosen && capitalised(job.chosen) },
     { label: 'Rate limit', cell: job.ratePerSecond === null ? null : `${job.ratePerSecond} a second` },
     { label: 'Reason', cell: job.reason },

@@ -2,8 +2,10 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { sharedBroker } from '../../../support/brokers.js';
 import { startClassic } from '../../../support/classic.js';
 import { browseWithJava, consumeWithJava } from '../../../support/javaClient.js';
+import { startCutter } from '../../../support/requestCutter.js';
 import { buildWorker } from '../../../support/workerBundle.js';
 import { assertReport, writingProduct } from '../../../support/writes.js';
 
@@ -13,7 +15,7 @@ const number = (text) => Number(text.replaceAll(',', ''));
 
 describe('a restarted Classic with 32 MB of memory and no AMQP connector', () => {
   const depth = 8000;
-  const policies = '<policyEntry queue="limited" memoryLimit="2 mb"/>';
+  const policies = '<policyEntry queue="limited.>" memoryLimit="2 mb"/>';
   let broker, product;
   before(async () => {
     [broker] = await Promise.all([startClassic({ policies, memoryLimit: '32 mb', without: ['amqp'] }), buildWorker()]);
@@ -22,6 +24,7 @@ describe('a restarted Classic with 32 MB of memory and no AMQP connector', () =>
       ['second', orders(depth, 3000)],
       ['third', orders(depth, 3000)],
       ['limited', orders(2000, 1000)],
+      ['limited.leaving', orders(1500, 1000)],
       ['small', orders(1000, 10)],
     ]) {
       await broker.createQueue(queue);
@@ -75,6 +78,32 @@ describe('a restarted Classic with 32 MB of memory and no AMQP connector', () =>
     const { status, done } = await product.write('delete', { queue: 'limited', selector: 'n < 100 OR n >= 1900' });
     assert.deepEqual([status, done], ['partial', 100]);
     assert.match(product.modal(), /examined.*memoryLimit/s);
+  });
+
+  it('resumes a move to another broker that is cut off while only the head can be seen', async () => {
+    const [artemis, line] = await Promise.all([sharedBroker(), startCutter(broker.ports.management)]);
+    const [queue, target] = ['limited.leaving', await artemis.newQueue('there')];
+    const urls = { brokerUrl: broker.brokerUrl, managementUrl: line.url(broker.managementUrl) };
+    const both = writingProduct({ connections: [broker.connection(urls), artemis.connection()] });
+    const resume = ({ id }) => both.write('resumeJob', { job: id });
+    try {
+      void line.at('removeMatchingMessages(', 'before');
+      const first = await both.write('move', { queue, all: true, target, targetConnection: artemis.name });
+      assert.match(both.modal(), /shows only the first/);
+      void line.at('removeMatchingMessages(', 'after', 1);
+      const second = await resume(first);
+      assert.deepEqual([second.id === first.id, second.unknown], [false, 20]);
+      assertReport(await resume(second), { status: 'completed', done: 1460 });
+      assert.equal((await both.run('reconcileJob', { job: second.id })).unknown, 0);
+      const numbers = (await browseWithJava(artemis, 'core', target, 1500)).map(({ properties }) => properties.n);
+      assert.deepEqual(
+        [await broker.count(queue), await artemis.count(target), new Set(numbers).size],
+        [0, 1500, 1500],
+      );
+    } finally {
+      both.dispose();
+      line.close();
+    }
   });
 
   it('moves and purges all of a queue that it can see only the head of, in one job and with undo', async () => {

@@ -7,7 +7,7 @@ import { plural } from '../../../../base/text';
 import type { Queue } from '../../../../model/topology';
 import { sentenceOf } from '../../../../model/capabilities/unavailable';
 import { queueResource } from '../../management';
-import { decodeHead } from '../../messages/delivered';
+import { headOfSent } from '../../messages/delivered';
 import { storedProtocolOf, protocolFor } from '../../messages/protocolSplit';
 import { QueueControl } from '../../messages/queueControl';
 import type { ArtemisNode } from '../../node';
@@ -96,7 +96,7 @@ export class ArtemisRestoring {
         all.map(({ length }) => length),
       ),
     );
-    const heads = await inSlices(messages, (raw) => [decodeHead(raw)], signal);
+    const heads = await inSlices(messages, (raw) => [headOfSent(raw)], signal);
     const replaced = target.lastValueKey ? await replacements(node, target, heads, signal) : [];
     const settled = heads.map((head, at) => hasExpired(head) ?? replaced[at] ?? null);
     const path = await SendPath.to(node, this.sending.ports, queue, true, signal);

@@ -5,7 +5,7 @@ import type { Message } from '../../../../model/message/message';
 import type { Queue, QueueKey } from '../../../../model/topology';
 import { wireFormOf } from '../../../../transport/wireForm';
 import { senderByTransport } from '../../../senderByTransport';
-import { decodeHead } from '../../messages/delivered';
+import { headOfSent } from '../../messages/delivered';
 import type { MessagingPorts } from '../../messages/messagingPorts';
 import type { ArtemisNode } from '../../node';
 import { callById, signatures } from '../messages/byId';
@@ -37,7 +37,7 @@ export function queueSender(
     close: () => Promise.resolve(),
   };
   return senderByTransport(
-    (raw) => route(decodeHead(raw), wireFormOf(raw) === 'core'),
+    (raw) => route(headOfSent(raw), wireFormOf(raw) === 'core'),
     (via) => Promise.resolve(via === null ? detour : open({ queue, via })),
   );
 }

@@ -1,7 +1,7 @@
 /** The broker acknowledges messages that it drops, and other producers move its counters. So what was sent is looked for. */
 import * as z from 'zod';
 import type { SendOutcome, SendResult } from '../../../../model/capabilities/sending';
-import { settle, unwrap } from '../../../../base/errors';
+import { recover, settle, unwrap } from '../../../../base/errors';
 import type { Envelope } from '../../../../model/message/message';
 import { groupsOf, inSlices } from '../../../../base/yielding';
 import type { QueueKey } from '../../../../model/topology';
@@ -10,13 +10,15 @@ import { lookFor } from '../../../afterWrite';
 import { allOf } from '../../filter';
 import { queueResource } from '../../management';
 import { wholeNumber } from '../../messages/browseRow';
-import { decodeHead } from '../../messages/delivered';
+import { countMatching } from '../../messages/counting';
+import { headOfSent } from '../../messages/delivered';
 import { listScheduled } from '../../messages/heldMessages';
 import { listAll } from '../../messages/listing';
-import { idKey } from '../../messages/messageIds';
+import { idCondition, idKey } from '../../messages/messageIds';
 import { filterForIds } from '../../messages/narrowFilter';
 import { QueueControl, readReply } from '../../messages/queueControl';
 import type { ArtemisNode } from '../../node';
+import { has } from '../../versions';
 import { readQueueFacts } from '../messages/queueFacts';
 
 const countersSchema = z.object({
@@ -46,6 +48,21 @@ export async function readQueueCounters(
 
 const keyOf = (message: Envelope) => `${message.timestamp ?? 0} ${idKey(message)}`;
 
+function filterFor(node: ArtemisNode, messages: readonly Envelope[]): string {
+  const times = messages.map(({ timestamp }) => timestamp ?? 0);
+  return allOf(`AMQTimestamp BETWEEN ${Math.min(...times)} AND ${Math.max(...times)}`, filterForIds(node, messages));
+}
+
+/** Whether the queue holds exactly as many with their ids and times as were sent. A count costs far less than rows. */
+async function countsAll(node: ArtemisNode, queue: QueueKey, messages: readonly Envelope[], signal: AbortSignal) {
+  if (!has(node, 'countsWholeQueue') || messages.some((message) => idCondition(node, message) === null)) return false;
+  const control = new QueueControl(node, { ...blankQueue, ...queue }, signal);
+  const groups = [...groupsOf(messages, perFilter)];
+  if (groups.some((some) => filterForIds(node, some) === '')) return false;
+  const filter = groups.map((some) => `(${filterFor(node, some)})`).join(' OR ');
+  return (await countMatching(control, filter)) === messages.length;
+}
+
 /** For each message, whether one with its id and time is waiting. Of several alike, as many count as are there. */
 export async function findWaiting(
   node: ArtemisNode,
@@ -56,12 +73,7 @@ export async function findWaiting(
   const control = new QueueControl(node, { ...blankQueue, ...queue }, signal);
   const waiting = new Map<string, Set<string>>();
   for (const some of groupsOf(messages, perFilter)) {
-    const times = some.map(({ timestamp }) => timestamp ?? 0);
-    const filter = allOf(
-      `AMQTimestamp BETWEEN ${Math.min(...times)} AND ${Math.max(...times)}`,
-      filterForIds(node, some),
-    );
-    for await (const page of listAll(control, filter)) {
+    for await (const page of listAll(control, filterFor(node, some))) {
       for (const { row } of page)
         waiting.set(keyOf(row), (waiting.get(keyOf(row)) ?? new Set<string>()).add(row.brokerId));
     }
@@ -83,7 +95,7 @@ export async function readBack(
   { outcomes, failure }: SendResult,
 ): Promise<SendResult> {
   const accepted = sent.filter((_, at) => outcomes[at]?.status === 'accepted');
-  const heads = await inSlices(accepted, (raw) => [decodeHead(raw)]);
+  const heads = await inSlices(accepted, (raw) => [headOfSent(raw)]);
   const doubts = (await doubtsAbout(node, queue, before, heads)).values();
   const judge = (outcome: SendOutcome): SendOutcome => {
     const reason = outcome.status === 'accepted' && doubts.next().value;
@@ -107,6 +119,10 @@ export async function doubtsAbout(
   let found = messages.map(() => false);
   let isShort = false;
   const look = async () => {
+    const hasAll = await countsAll(node, queue, messages, signal).catch(
+      recover(false, 'not-permitted', 'broker', 'limit'),
+    );
+    if (hasAll) return true;
     found = await findWaiting(node, queue, messages, signal);
     const missing = found.filter((each) => !each).length;
     const now = await readQueueCounters(node, queue, signal);
