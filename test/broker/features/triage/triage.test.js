@@ -112,7 +112,7 @@ describe('triage', () => {
       );
       assert.match(again.failures[1].evidence, /Too few messages wait/);
       assert.equal((await run('delete', { reason: 'Test', failure: traced.id })).done, 40);
-      assert.equal((await run('park', { failure: rest.id })).done, 20);
+      assert.equal((await run('park', { reason: 'Test', failure: rest.id })).done, 20);
       await broker.waitForCount(dlq, 9);
 
       await assert.rejects(product.run('delete', { reason: 'Test', queue, failure: rest.id }), /belongs to the queue/);
