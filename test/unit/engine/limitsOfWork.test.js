@@ -14,6 +14,7 @@ import { nodesOf, previewRoute } from '../../../src/model/routing/routeMap.ts';
 import { Gathering } from '../../../src/features/diagnosis/gathering.ts';
 import { JobStore } from '../../../src/engine/jobs/jobStore.ts';
 import { watchReturns } from '../../../src/features/repair/returns.ts';
+import { SentMessages } from '../../../src/features/repair/sent.ts';
 import { bareRow, entryOf, itemsOf } from '../../../src/features/repair/entry.ts';
 import { Schedule } from '../../../src/engine/writes/schedule.ts';
 import { Poller } from '../../../src/base/poller.ts';
@@ -102,18 +103,20 @@ describe('the limits of message references', () => {
 
 describe('the limits of a job', () => {
   it('stop a retry at 10 comebacks, where those are at least half', async () => {
-    const rowOf = (id) => ({ ...bareRow('1', { type: 'string', value: id }), origin: { queue: 'orders' } });
+    const rowOf = (id) => ({ ...bareRow(id, { type: 'string', value: id }), origin: { queue: 'orders' } });
     const after = async (killed, acknowledged, prefix = 'own') => {
       const queues = { orders: queue('orders', { killed: 0, acknowledged: 0 }), DLQ: queue('DLQ', { added: 0 }) };
       const reads = {
         inventory: { queue: async (name) => queues[name] },
         browsing: { page: async () => ({ rows: times(killed, (n) => rowOf(prefix + n)) }) },
       };
-      const watch = watchReturns({ reads }, queues.DLQ, [queues.orders], { isPaced: true, signal });
-      await watch([]);
+      const sent = new SentMessages();
+      const watch = watchReturns({ reads }, queues.DLQ, [queues.orders], sent, { isPaced: true, signal });
+      await watch();
       queues.orders = { ...queues.orders, killed, acknowledged };
       queues.DLQ = { ...queues.DLQ, added: killed, waitingCount: killed };
-      await watch(times(30, (n) => ({ row: rowOf(`own${n}`) })));
+      for (const row of times(30, (n) => rowOf(`own${n}`))) sent.add({ row, operation: { target: queues.orders } });
+      await watch();
     };
     await after(9, 0);
     await after(10, 11);
