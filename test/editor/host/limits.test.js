@@ -7,6 +7,7 @@ import * as vscode from 'vscode';
 import { findFrames, traceBlocks } from '../../../src/features/browse/ui/traceLinks.ts';
 import { shortened } from '../../../src/workbench/panels/viewData.ts';
 import { queueTable } from '../../../src/features/search/ui/queueTable.ts';
+import { capped } from '../../../src/workbench/tree/group.ts';
 import { Writing } from '../../../src/workbench/writes/writing.ts';
 import { eventually } from '../../support/eventually.js';
 
@@ -106,6 +107,13 @@ describe('the limits of a page', () => {
     }
     assert.deepEqual([writing.requestOf('j0'), writing.requestOf('j1')], [undefined, { all: true }]);
     assert.deepEqual([writing.fates.size, writing.fates.has('0.0'), writing.fates.has('1.0')], [5000, false, true]);
+  });
+
+  it('put 500 rows in a group of the tree, and then one that counts the rest', () => {
+    const parent = { id: 'group', subject: {} };
+    const rows = (count) => capped(parent, times(count, String), 'queues', (_parent, name) => name);
+    assert.equal(rows(500).at(-1), '499');
+    assert.deepEqual([rows(501).length, rows(501).at(-1).look().label], [501, '1 more']);
   });
 
   it('size the deepest 200 queues of the search form', async () => {

@@ -25,7 +25,6 @@ import { DestinationStates } from '../../../src/features/code/usages/destination
 import { WatchReading } from '../../../src/features/watches/watchReading.ts';
 import { AmqpSender } from '../../../src/transport/amqp/sender.ts';
 import { scheduledTab } from '../../../src/features/browse/ui/pages/heldMessages.ts';
-import { capped } from '../../../src/workbench/tree/group.ts';
 import { memoryHost } from '../../support/connections.js';
 import { collectGarbage } from '../../support/garbage.js';
 import { eventually } from '../../support/eventually.js';
@@ -349,13 +348,6 @@ describe('the limits of the workspace', () => {
 });
 
 describe('the limits of what a window lists and remembers', () => {
-  it('put 500 rows in a group of the tree, and then one that counts the rest', () => {
-    const parent = { id: 'group', subject: {} };
-    const rows = (count) => capped(parent, times(count, String), 'queues', (_parent, name) => name);
-    assert.equal(rows(500).at(-1), '499');
-    assert.deepEqual([rows(501).length, rows(501).at(-1).look().label], [501, '1 more']);
-  });
-
   it('fetch 5,000 scheduled messages unasked, and warn of more', async () => {
     const page = {
       state: { fetchAnyway: new Set() },
