@@ -17,6 +17,9 @@ export interface BodyForm {
 
 /** Lines are counted no further, so that a large file is asked about at once. */
 const mostCounted = 1000;
+/** Nor is JSON of more values parsed, whose tree would take seconds and a gigabyte. */
+const mostCommas = 200_000;
+const isTooIntricate = (text: unknown) => typeof text === 'string' && text.split(',', mostCommas).length === mostCommas;
 
 /** The ways in which an input can be sent, the likeliest first. There are none where it holds whole messages. */
 export async function bodyForms(
@@ -33,6 +36,11 @@ export async function bodyForms(
     let count = 0;
     let json: BodyValue | undefined;
     for await (const entry of (await open(as)).entries(signal)) {
+      if (isTooIntricate(entry.content)) {
+        // Only a first message that has been read shows that it is a message file.
+        if ((!as && count === 0) || ++count > mostCounted) break;
+        continue;
+      }
       const { body } = entry.parse({ index: 0, uuid: crypto.randomUUID(), now: 0 });
       if (count === 0 && body.kind === 'text') json = tryTo(() => parseJson(compactJson(body.text)));
       if (++count > mostCounted) break;

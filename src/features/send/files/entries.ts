@@ -132,16 +132,29 @@ async function* records(source: Source, signal: AbortSignal): AsyncGenerator<Ent
 
 /** A file of another name, whose very first message is wrong, more likely holds bodies. */
 async function* withAsHint(entries: AsyncGenerator<Entry>, name: string): AsyncGenerator<Entry> {
+  const hinted = (cause: unknown) =>
+    cause instanceof QueuescopeError && cause.kind === 'invalid-input'
+      ? invalid(cause.message, { nextStep: 'If it is no message file, give "as": "body" or "lines".', cause })
+      : cause;
+  const withHint = (entry: Entry): Entry => ({
+    ...entry,
+    parse(template) {
+      try {
+        return entry.parse(template);
+      } catch (cause) {
+        throw hinted(cause);
+      }
+    },
+  });
   let isFirst = !isMessageFile(name);
   try {
     for await (const entry of entries) {
-      if (isFirst) entry.parse({ index: 0, uuid: crypto.randomUUID(), now: 0 });
+      const given = isFirst ? withHint(entry) : entry;
       isFirst = false;
-      yield entry;
+      yield given;
     }
   } catch (cause) {
-    if (!isFirst || !(cause instanceof QueuescopeError) || cause.kind !== 'invalid-input') throw cause;
-    throw invalid(cause.message, { nextStep: 'If it is no message file, give "as": "body" or "lines".', cause });
+    throw isFirst ? hinted(cause) : cause;
   }
 }
 

@@ -104,7 +104,7 @@ const meanings: [RegExp, (object: JavaObject) => Meaning][] = [
       const joined = (...names: string[]) =>
         names
           .map((name) => fields.get(name))
-          .filter((part) => typeof part === 'string' && part)
+          .filter((part): part is string => typeof part === 'string' && part !== '')
           .join('_');
       const rest = joined('script', 'extensions');
       return { same: joined('language', 'country', 'variant') + (rest && `_#${rest}`) };

@@ -75,6 +75,7 @@ describe('a file that is no message file', () => {
       'body,false',
       'body,true',
     ]);
+    assert.deepEqual(await forms('huge.json', `{"a":[${'1,'.repeat(200_000)}1]}`), ['body,false', 'body,true']);
     assert.deepEqual(await forms('a.bin', Buffer.of(8, 1)), ['body,true']);
     assert.deepEqual(await forms('old.json', '{"body":{"text":"a"}}'), ['', 'body,false', 'body,true', 'body']);
     assert.deepEqual([await forms('a.message.json', '{}'), await forms('dump', sample('journal.xml'))], [[], []]);
