@@ -66,10 +66,9 @@ describe('the Solace adapter and its stand-in, against the specification', () =>
     const reads = /(?:In\([\w.?]+, |\['[A-Z][^']*', |(?:name|quota)Key: )'([a-z]\w+)'|native\??\.(\w+)/g;
     const keys = new Set([...source.matchAll(reads)].map(([, quoted, dotted]) => quoted ?? dotted));
     assert.ok(keys.size > 60, `${keys.size}`);
-    // The one that the adapter derives, from `undelivered`.
     assert.deepEqual(
       [...keys].filter((key) => !fields.includes(key)),
-      ['delivered'],
+      [],
     );
   });
 });

@@ -95,7 +95,11 @@ export const solaceBrowsing = (vpn: Vpn, bodies: Bodies | undefined): Browsing =
     }
     const more = rows.length > limit;
     const told = selector === undefined && queue.messageCount !== null ? Math.max(queue.messageCount, seen) : null;
-    return { rows: rows.slice(0, limit), total: more ? told : seen, more, ...whole };
+    const shown = rows.slice(0, limit);
+    const isPartlyFetched = bodies?.known.hasFetchedFrom(queue) && shown.some((row) => !bodies.known.has(queue, row));
+    const why = isPartlyFetched && bodies?.whyNoBrowse(queue);
+    const notice = why ? `Only the messages that were fetched have bodies. ${why}` : undefined;
+    return { rows: shown, total: more ? told : seen, more, notice, ...whole };
   },
 
   async count(queue, { selector, storedFilter, grouping }, signal) {

@@ -7,7 +7,7 @@ import { sentences } from '../../engine/writes/confirmation';
 import { howMany, isLive, itemsOf, nameOf, select, selectionArguments } from '../repair';
 import { fetchingOf, throughScratchQueue, withScratchQueue } from './scratch';
 
-const { queue, refs, selector, all, limit } = selectionArguments;
+const { queue, refs, failure, selector, all, limit } = selectionArguments;
 const purpose = 'Fetching bodies';
 const inBriefProgram = 'Fetched bodies are kept in memory, so only the editor can go on to read them.';
 
@@ -22,7 +22,7 @@ export const fetchBodies = defineAction({
   on: ['message'],
   buttonAt: { messageRows: true, matching: 'Fetch' },
   words: { label: 'Fetch', verb: 'fetch', done: 'fetched' },
-  arguments: { queue, refs, selector, all, limit },
+  arguments: { queue, refs, failure, selector, all, limit },
   storable: { anywhere: ['all', 'limit', 'scratch'] },
   about: ({ queue }) => ({ queue }),
   unavailableReason: (context) =>
@@ -67,7 +67,7 @@ export const fetchBodies = defineAction({
         minutes > 1 && `This takes about ${plural(minutes, 'minute')}.`,
       ),
       items: await itemsOf(context, entries),
-      chosen: args.refs || args.limit ? chosen : args.selector === undefined ? 'all' : 'a selector',
+      chosen: args.refs || args.failure || args.limit ? chosen : args.selector === undefined ? 'all' : 'a selector',
       needs: [...needs, ...needsOn([queue.name], 'browse', purpose), ...needsOn([queue.name], 'payload', purpose)],
     };
   },

@@ -128,6 +128,16 @@ describe('bodies on Solace, by browsing', () => {
     );
   });
 
+  it('follows a message to its reply on another queue', async () => {
+    on.fill('orders', 2);
+    on.server.spool.put(on.fill('replies', 0), { message_id: 'reply', correlation_id: 'order-1', body: 'ok' });
+    const rows = await on.rows('follow', { queue: 'orders', ref: (await on.refs('orders'))[0] });
+    assert.deepEqual(
+      rows.map(({ queue }) => queue),
+      ['orders', 'replies'],
+    );
+  });
+
   it('moves a hit by its row', async () => {
     const [source, target] = [on.fill('orders', 3), on.fill('parked', 0)];
     const [{ ref }] = (await on.find('orders', { term: 'sku-2x' })).hits;

@@ -63,6 +63,9 @@ describe('writes that involve bodies on Solace', () => {
         [(await on.open('orders', 2)).messageId, (await on.open('orders', 0)).incomplete],
         ['order-3', 'cut'],
       );
+      const { engine, scope, caller } = on.product;
+      const { notice } = await engine.reads.messages.browse(scope, 'orders', { offset: 0, limit: 9 }, caller);
+      assert.match(notice, /Only the messages that were fetched/);
       const some = await on.find('orders', { term: 'sku' });
       assert.deepEqual([some.hits.length, some.complete], [2, false]);
       assert.match(some.reason, /Only 2 of 3 messages/);

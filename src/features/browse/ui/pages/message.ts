@@ -205,7 +205,7 @@ export function messagePage(tabs: BodyTabs): Page<MessageState> {
         crumbs: [{ label: queue, link: { page: 'queue', queue } }],
         badges: [...protocolBadges(row, whole?.message), ...(whole?.masked ? [maskedBadge] : [])],
         banners: offered.banners,
-        actions: [...offered.actions, ...(whole ? previewRouteAction(page, whole) : [])],
+        actions: [...offered.actions, ...(whole && !offer?.routingUnknown ? previewRouteAction(page, whole) : [])],
         blocks: compact<Block>(
           await failureBanner(page, queue, { ...row, properties: envelope.properties }, hasFields),
           ...notices,
