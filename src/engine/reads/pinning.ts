@@ -77,6 +77,8 @@ export async function likelyBrokerIds(
   refTargets: readonly RefTarget[],
   signal: AbortSignal,
 ): Promise<Map<RefTarget, string>> {
+  // Where rows have no content, finding one means reading the whole queue again.
+  if (browsing.listsNoContent) return new Map();
   const sole = (await resolve(browsing, queue, refTargets, signal)).flatMap(([hit, found]) =>
     found.status === 'one' ? [{ hit, id: found.row.brokerId }] : [],
   );

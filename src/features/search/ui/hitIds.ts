@@ -29,7 +29,9 @@ export class HitIds {
       if (signal.aborted) return;
       const read = await settle(search.brokerIdsOf(hits, signal));
       if (signal.aborted) return;
-      const whyNone = read.ok ? 'It has left the queue, or the broker lists others just like it.' : read.error.message;
+      const whyNone = read.ok
+        ? 'The broker’s listing does not show which of its messages this is.'
+        : read.error.message;
       for (const [at, hit] of hits.entries()) {
         const id = read.ok ? read.value[at] : undefined;
         this.found.set(hit, id === undefined ? { whyNone } : { id });
