@@ -125,7 +125,7 @@ describe('every screen, on the ActiveMQ Classic lab', () => {
     await broker.send('orders.legacy', { body: 'late', ttl: 1 });
     await eventually(async () => assert.deepEqual(await broker.rows('orders.legacy'), []));
     const page = await queuePage('ActiveMQ.DLQ');
-    await press(page, 'Last Page');
+    await press(page, 'Jump to Newest');
     await shows(page, /Failure/, /Message Expired/);
     await press(page, 'Count…');
     await editor.pick('Original address');
