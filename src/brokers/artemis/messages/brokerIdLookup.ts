@@ -1,4 +1,5 @@
 /** An AMQP message does not carry the broker's id, and no filter tests it. So only a listing finds one by it. */
+import { unsafe } from '../../../base/errors';
 import type { MessageRow } from '../../../model/message/message';
 import { largePage, listAll, listRange } from './listing';
 import { storedProtocolOf, withUnmarked } from './protocolSplit';
@@ -16,7 +17,10 @@ const disorder = 10_000n;
 export async function amqpRowWithId(control: QueueControl, id: string, thorough: boolean): Promise<MessageRow | null> {
   const range = thorough ? null : await rangeOfIds(control);
   const wanted = BigInt(id);
-  if (range && (wanted < range.least - disorder || wanted > range.most + disorder)) return null;
+  if (range && (wanted < range.least - disorder || wanted > range.most + disorder)) {
+    if (range.rises) return null;
+    throw unsafe('The ids of this queue are not in order, so only a search in Message id alone looks at them all.');
+  }
   for await (const page of listAll(control, withUnmarked('amqp'))) {
     const found = page.find(({ row }) => row.brokerId === id)?.row;
     if (found) return storedProtocolOf(found) === 'amqp' ? found : null;

@@ -60,8 +60,10 @@ describe('the broker’s id in a search', () => {
       return hits.filter(({ brokerId }) => brokerId === term).map(({ messageId }) => messageId);
     };
     assert.deepEqual(await found(), ['m2098']);
+    const farOff = async () => (await product.run('search', { queues: [queue], term: '9'.repeat(15) })).complete;
+    assert.equal(await farOff(), true);
     await broker.send(queue, { body: 'urgent', priority: 9 });
-    assert.deepEqual(await found(), ['m2098']);
+    assert.deepEqual([await found(), await farOff()], [['m2098'], false]);
   });
 
   it('finds an AMQP message on Classic by the key that OpenWire has for it, or by the id that management has', async () => {
