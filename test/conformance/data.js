@@ -7,7 +7,7 @@ const given = process.env.QUEUESCOPE_SPEC_DATA;
 const folder = resolve(given ?? '');
 if (!given || !['solace/spec', 'solace/replies', 'ftl'].every((part) => existsSync(join(folder, part)))) {
   const problem = given ? `${folder} does not have` : 'QUEUESCOPE_SPEC_DATA is not set. It must name a folder with';
-  throw new Error(`${problem} solace/spec, solace/replies and ftl. See docs/brokers.md.`);
+  throw new Error(`${problem} solace/spec, solace/replies and ftl. See CONTRIBUTING.md.`);
 }
 
 export const textOf = (path) => readFileSync(join(folder, path), 'utf8');
