@@ -201,7 +201,9 @@ async function look(context: ActionContext, job: Job, mark: Marks[number], keys:
 /** For an encoded message that is about to be sent. */
 export function keyOfRaw({ writes: { sending } }: ActionContext, raw: Uint8Array): string {
   try {
-    return sending && (sending.keepsId?.(raw) ?? true) ? keyOf(sending.decode(raw)) : untraceable;
+    return sending && (sending.keepsId?.(raw) ?? true)
+      ? keyOf(sending.headOf?.(raw) ?? sending.decode(raw))
+      : untraceable;
   } catch {
     // A message with a malformed body is put back all the same.
     return untraceable;

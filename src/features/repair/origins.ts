@@ -1,13 +1,21 @@
 /** Finds the queue that each dead letter goes back to. */
+import { type QueuescopeError, unsupported } from '../../base/errors';
 import { cutNameMark, type Field, type Origin } from '../../model/message/message';
 import { allows } from '../../model/connection/access';
 import { queuesNamedBy, suggestedOriginProperty } from '../../model/message/originProperty';
 import type { Queue } from '../../model/topology';
+import { nameArgument } from '../../engine/commands/command';
 import type { ActionContext } from '../../engine/writes/action';
 import { singleMessages } from './capability';
 import { isLive, type ChosenMessage } from './entry';
 
 const mostSampled = 200;
+
+export const originPropertyArgument = {
+  originProperty: nameArgument
+    .optional()
+    .describe("The property that names each message's queue, where an application made the dead letter."),
+};
 
 /**
  * Skips the entries whose origin is not a queue that they can return to. Moves and diverts stamp origins too. With
@@ -68,8 +76,19 @@ export async function byTarget(
   return { groups, ...(suggested !== property && { suggested }) };
 }
 
+/** Why the action cannot go by a property, as far as its arguments show. */
+export function refusalByProperty({ selector, at }: { selector?: string; at?: string }): QueuescopeError | null {
+  if (selector === undefined || at === undefined) return null;
+  const problem =
+    'A scheduled job with a selector chooses its messages later, so the queues that their property names cannot be confirmed now.';
+  return unsupported(problem, 'Run it now, or schedule it without a selector.');
+}
+
+export const suggestionOf = (property: string): string =>
+  `The property ${property} names a queue. To go by that, give "originProperty": "${property}".`;
+
 /** Only a ref still holds a row's properties. */
-function suggestionFor({ refs, session }: ActionContext, source: Queue, lost: ChosenMessage[], queues: Queue[]) {
+export function suggestionFor({ refs, session }: ActionContext, source: Queue, lost: ChosenMessage[], queues: Queue[]) {
   if (lost.length === 0 || !allows(session.profile, source.name, 'content')) return undefined;
   const rows = lost.slice(0, mostSampled).flatMap(({ ref = '' }) => refs.peek(ref)?.row ?? []);
   const names = new Set(queues.map(({ name }) => name));

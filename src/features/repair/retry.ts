@@ -1,18 +1,17 @@
 /** A retry is a move to the one queue where each message failed. Routing it anew would reach every subscriber. */
 import * as z from 'zod';
 import type { Assessment } from '../../model/capabilities/messageWrites';
-import { invalid, isKind, toQueuescopeError, unsupported } from '../../base/errors';
+import { invalid, isKind, toQueuescopeError } from '../../base/errors';
 import { accessRefusal } from '../../model/connection/access';
 import { formatCount, listOf } from '../../base/text';
 import type { Queue } from '../../model/topology';
-import { nameArgument } from '../../engine/commands/command';
 import { needsOn } from '../../engine/writes/action';
 import { sentences } from '../../engine/writes/confirmation';
 import { watchReturns } from './returns';
 import { copyAsPrecaution } from './copying';
 import { assign, defineMessageAction } from './declaration';
 import { howMany, isLive, nameOf } from './entry';
-import { byTarget } from './origins';
+import { byTarget, originPropertyArgument, refusalByProperty, suggestionOf } from './origins';
 import { reconcileDeparture } from './reconcile';
 import { retryInSteps, stepNotes, usualRatePerSecond } from './retrySteps';
 import { SentMessages } from './sent';
@@ -41,9 +40,7 @@ export const retry = defineMessageAction({
       .describe(
         `One message, then 20, then the rest at \`ratePerSecond\` or ${usualRatePerSecond} a second, while none comes back.`,
       ),
-    originProperty: nameArgument
-      .optional()
-      .describe("The property that names each message's queue, where an application made the dead letter."),
+    ...originPropertyArgument,
   },
   storable: ['inSteps', 'originProperty'],
   withDefaults: (args) => (args.inSteps ? { ...args, ratePerSecond: args.ratePerSecond ?? usualRatePerSecond } : args),
@@ -53,18 +50,13 @@ export const retry = defineMessageAction({
   reconcile: reconcileDeparture('moved'),
   check({ session }, queue, { originProperty, selector, at }) {
     if (!originProperty) return Promise.resolve();
-    if (selector !== undefined && at !== undefined) {
-      const problem =
-        'A scheduled job with a selector chooses its messages later, so the queues that their property names cannot be confirmed now.';
-      return Promise.reject(unsupported(problem, 'Run it now, or schedule it without a selector.'));
-    }
-    const refusal = accessRefusal(session.profile, queue.name, 'content', purpose);
+    const refusal =
+      refusalByProperty({ selector, at }) ?? accessRefusal(session.profile, queue.name, 'content', purpose);
     return refusal ? Promise.reject(refusal) : Promise.resolve();
   },
   async intend(context, queue, { entries }, { ratePerSecond, inSteps, originProperty, dryRun }) {
     const { groups, suggested } = await byTarget(context, queue, entries, originProperty);
-    const suggestion =
-      suggested && `The property ${suggested} names a queue. To go by that, give "originProperty": "${suggested}".`;
+    const suggestion = suggested && suggestionOf(suggested);
     if (suggestion && groups.size === 0 && !dryRun && !context.pinned && !context.round) {
       const problem = originProperty
         ? `${originProperty} names no queue to go back to on`

@@ -68,6 +68,8 @@ export interface Sending {
   /** `forResend` with the changes that make it `edited`. Whatever did not change keeps its bytes. */
   edited(raw: Uint8Array, edited: OutgoingMessage, routingType: RoutingType | null): Uint8Array;
   decode(raw: Uint8Array): Message;
+  /** `decode` less the body, where that costs less, for a message that is about to be sent. */
+  headOf?(raw: Uint8Array): Readonly<Message>;
   /** The kind of queue that the message itself asks for. */
   routingTypeOf(message: OutgoingMessage): RoutingType | null;
   /** Whether it carries an id by which the broker would accept a second one and drop it. */

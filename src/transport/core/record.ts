@@ -2,6 +2,7 @@
  * A Core message as the broker stores it. Encoded, it is the packet that delivers it, less that packet's length:
  * type, channel, where the body ends, body, head, consumer and delivery count. So a browse copies no byte.
  */
+import { asBuffer } from '../../base/bytes';
 import type { Field } from '../../model/message/message';
 import { coreDelivery } from '../wireForm';
 import { CoreReader, CoreWriter } from './values';
@@ -65,6 +66,12 @@ export function writeMessage(writer: CoreWriter, record: CoreRecord): CoreWriter
 
 export function encodeRecord(record: CoreRecord): Buffer {
   return writeMessage(new CoreWriter().byte(coreDelivery).long(0), record).long(0).int(record.deliveryCount).done();
+}
+
+/** False only where an encoded message has no property of this name. It decodes nothing. */
+export function mayHaveProperty(raw: Uint8Array, name: string): boolean {
+  const bytes = asBuffer(raw);
+  return bytes.includes(Buffer.from(name, 'utf16le'), bytes.readInt32BE(bodyEndAt));
 }
 
 /** The broker's id of an encoded message, with nothing else decoded. */

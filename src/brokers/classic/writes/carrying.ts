@@ -6,6 +6,7 @@ import { decodeMessage, spliceMessage } from '../../../transport/amqp/codec';
 import { classOf, stringField, valueNamed } from '../../../transport/jms';
 import { contentOf, holdsAmqp } from '../../../transport/openwire/message';
 import { encodeRecord, readRecord } from '../../../transport/openwire/record';
+import { decodeFields } from '../../../transport/openwire/values';
 import { wireFormOf } from '../../../transport/wireForm';
 import { ClassicInventory } from '../inventory';
 import { failureProperty, originAnnotation, originOf } from '../messages/brokerKeys';
@@ -15,6 +16,7 @@ import type { ClassicNode } from '../node';
 import { frameLimitOf, headBytes } from './openWireSender';
 import { jmsRecord } from './outgoing';
 
+const jmsTypeAnnotation = 'x-opt-jms-msg-type';
 const needsOpenWire = 'it is a JMS message, and the target\'s connection has no "brokerUrl"';
 
 export function classicCarrying(browsing: ClassicBrowsing): Carrying {
@@ -33,6 +35,7 @@ export function classicCarrying(browsing: ClassicBrowsing): Carrying {
       if (!brokerUrl && !amqpUrl) throw unsupported('This connection has no messaging port.', 'Add "brokerUrl" to it.');
       const mostBytes = brokerUrl ? (await frameLimitOf(browsing, signal)).mostFrameBytes : Infinity;
       const framed = await whoGetsFraming(node, queue, signal);
+      const servesAmqp = node.connectors.amqp.length > 0;
       const inOwnForm = (message: PortableMessage): Uint8Array | string => {
         const origin = originFields(message);
         if ('jms' in message) return brokerUrl ? asJms(message.jms, origin) : needsOpenWire;
@@ -40,16 +43,22 @@ export function classicCarrying(browsing: ClassicBrowsing): Carrying {
         if (!node.connectors.framesAmqp) return sections;
         // An OpenWire consumer gets an AMQP message as bytes, framing and all. A JMS message suits most consumers.
         const decoded = decodeMessage(message.sections);
-        const jms = brokerUrl ? amqpAsJms(decoded, origin) : 'the target has no "brokerUrl"';
-        if (typeof jms === 'string') return framed ? `${jms}, and ${framed}` : sections;
-        return framed || convertsToAmqp(decoded) ? jms : sections;
+        const jms = brokerUrl ? amqpAsJms(decoded, origin, servesAmqp) : 'the target has no "brokerUrl"';
+        if (typeof jms !== 'string') return jms;
+        // Whoever is attached now, a JMS consumer of either protocol may come for what a JMS producer sent.
+        if (valueNamed(decoded.annotations, jmsTypeAnnotation)) return brokerUrl ? jms : needsOpenWire;
+        return framed ? `${jms}, and ${framed}` : sections;
       };
+      const schedules = node.scheduler.running !== false;
       return {
-        isSelective: !brokerUrl,
+        isSelective: !brokerUrl || !servesAmqp || schedules,
         caveats: [],
         accept(message) {
-          const raw = message instanceof Uint8Array ? message : inOwnForm(message);
+          const given = message instanceof Uint8Array && !servesAmqp && isAmqp(message) ? portable(message) : message;
+          const raw = given instanceof Uint8Array ? given : inOwnForm(given);
           if (typeof raw === 'string') return raw;
+          const asking = schedules && schedulingProperty(raw);
+          if (asking) return `its property ${asking} would have the target's scheduler hold it back or repeat it`;
           if (!brokerUrl && wireFormOf(raw) === 'openwire') return needsOpenWire;
           return raw.length + headBytes > mostBytes ? "it is larger than the target's wireFormat.maxFrameSize" : raw;
         },
@@ -58,12 +67,23 @@ export function classicCarrying(browsing: ClassicBrowsing): Carrying {
   };
 }
 
+const isAmqp = (raw: Uint8Array) => wireFormOf(raw) !== 'openwire' || holdsAmqp(readRecord(raw));
+
+/** A broker with no scheduler leaves these on a waiting message. One that a scheduler has delivered has its job's id. */
+function schedulingProperty(raw: Uint8Array): string | undefined {
+  if (wireFormOf(raw) !== 'openwire') return undefined;
+  const names = decodeFields(readRecord(raw).properties).map(({ name }) => name);
+  return names.includes('scheduledJobId')
+    ? undefined
+    : names.find((name) => /^AMQ_SCHEDULED_(DELAY|PERIOD|CRON)$/.test(name));
+}
+
 function portable(raw: Uint8Array): PortableMessage {
   const record = wireFormOf(raw) === 'openwire' ? readRecord(raw) : null;
-  const isAmqp = !record || holdsAmqp(record);
-  const message = decodeDelivered(raw, { body: !isAmqp });
+  const isJms = record !== null && !holdsAmqp(record);
+  const message = decodeDelivered(raw, { body: isJms });
   const origin = originOf(message);
-  if (!isAmqp)
+  if (isJms)
     return {
       jms: { ...message, annotations: message.annotations.filter(({ name }) => name !== originAnnotation) },
       origin,
@@ -114,7 +134,9 @@ function convertsToAmqp({ body }: Message): boolean {
   return body.kind !== 'list' || !body.items.some(({ type }) => type === 'binary');
 }
 
-function amqpAsJms(message: Message, origin: Field[]): Uint8Array | string {
+function amqpAsJms(message: Message, origin: Field[], servesAmqp: boolean): Uint8Array | string {
+  if (servesAmqp && !convertsToAmqp(message))
+    return 'it is a stream that holds bytes, which the target cannot give to both AMQP and OpenWire consumers';
   return message.bodyParts ? 'its body has several sections, which JMS lacks' : asJms(message, origin);
 }
 

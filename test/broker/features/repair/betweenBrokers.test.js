@@ -54,17 +54,24 @@ describe('messages between brokers', () => {
   });
 
   describe('as the Java clients get them', () => {
-    const brokerOf = (name) => ({ a: artemis, b: other, c: classic })[name];
+    const brokerOf = (name) => ({ a: artemis, b: other, c: classic, d: classic })[name];
+    /** Where a message keeps its bytes, the class of a large body makes no difference. */
+    const alike = /^(large|compressed) (map|stream|object)/;
     for (const [action, from, producer, to, consumer, leftOut] of [
-      ['move', 'a', 'core', 'b', 'core'],
+      ['move', 'a', 'core', 'b', 'core', alike],
       ['move', 'a', 'core', 'c', 'openwire'],
       ['move', 'c', 'openwire', 'a', 'core'],
-      // No form of a stream with bytes suits both kinds of consumer on Classic, so it stays AMQP.
+      // No form of a stream with bytes suits both kinds of consumer on Classic, so it is skipped.
       ['resubmit', 'a', 'qpid', 'c', 'openwire', /stream/],
-      ['move', 'a', 'qpid', 'c', 'qpid'],
-      ['move', 'c', 'qpid', 'a', 'qpid'],
+      ['move', 'a', 'qpid', 'c', 'qpid', /stream|NUL|large (map|object)/],
+      ['move', 'c', 'openwire', 'd', 'openwire', alike],
+      ['move', 'c', 'qpid', 'a', 'qpid', alike],
     ]) {
       it(`are the same after a ${action} from ${producer} on ${from} to ${consumer} on ${to}`, async () => {
+        if (to === 'd')
+          product.load({
+            connections: ['c', 'd'].map((name) => classic.connection({ name, brokerUrl: classic.brokerUrl })),
+          });
         const ends = [
           { broker: brokerOf(from), client: producer },
           { broker: brokerOf(to), client: consumer, leftOut },
@@ -113,6 +120,21 @@ describe('messages between brokers', () => {
     await eventually(async () => assert.equal(await classic.queue(target).read('ConsumerCount'), 0));
     assertReport(await product.write('move', between('a', 'c', queue, target)), { done: 1, skipped: 2 });
     assert.deepEqual((await classic.browse(target))[0].application_properties, { n: 7 });
+  });
+
+  it('skips what a later consumer on Classic would not get as it was sent, or once', async () => {
+    const [queue, target] = [await artemis.newQueue('here'), await classic.newQueue('there')];
+    await sendWithJava(artemis, 'qpid', queue, [
+      { stream: [1, Buffer.from('bytes')] },
+      { text: 'a', properties: { mood: '🙂' } },
+      { text: 'b', properties: { AMQ_SCHEDULED_PERIOD: 1n, AMQ_SCHEDULED_REPEAT: 3 } },
+      { stream: [1, 'fine'] },
+    ]);
+    const report = await product.write('move', between('a', 'c', queue, target));
+    assertReport(report, { done: 1, skipped: 3 });
+    assert.match(report.items.map(({ reason }) => reason).join(), /stream that holds bytes.*garble.*PERIOD.*repeat it/);
+    const [{ body }] = await consumeWithJava(classic, 'openwire', target);
+    assert.deepEqual([body, await artemis.count(queue)], [[1, 'fine'], 3]);
   });
 
   it('refuses where a copy would not be exact or would be dropped', async () => {
@@ -230,22 +252,20 @@ describe('messages between brokers', () => {
       return { job, queue, target };
     }
 
-    for (const fault of ['before', 'after']) {
-      it(`finishes with each message once, where the cut came ${fault} the copies arrived`, async () => {
-        const { job, queue, target } = await cutMove(fault);
-        product.load(file({ c: { name: 'renamed' } }));
-        assertReport(await resume(job), { id: job.id, status: 'completed', done: 30 });
-        assert.deepEqual([await artemis.count(queue), await bodies(classic, target)], [0, names(30)]);
-      });
-    }
+    it('finishes with each message once, where the cut came before the copies arrived', async () => {
+      const { job, queue, target } = await cutMove('before');
+      product.load(file({ c: { name: 'renamed' } }));
+      assertReport(await resume(job), { id: job.id, status: 'completed', done: 30 });
+      assert.deepEqual([await artemis.count(queue), await bodies(classic, target)], [0, names(30)]);
+    });
 
-    it('names the messages that a consumer of the target may have taken, and keeps their originals', async () => {
+    it('sends no copy twice, and keeps the originals of those that a consumer of the target may have taken', async () => {
       const { job, queue, target } = await cutMove('after');
       await consumeWithJava(classic, 'openwire', target, 24);
       const report = await resume(job);
       assertReport(report, { done: 26, unknown: 4 });
       assert.match(report.items[0].reason, /nothing shows whether its target got a copy/);
-      assert.deepEqual(await bodies(artemis, queue), names(4, 20));
+      assert.deepEqual([await bodies(artemis, queue), await bodies(classic, target)], [names(4, 20), names(6, 24)]);
     });
 
     it('only removes the originals whose copies had been confirmed, though those are consumed', async () => {
@@ -296,6 +316,21 @@ describe('messages between brokers', () => {
       );
       const arrived = [await bodies(classic, orders), await bodies(classic, payments), await artemis.count(dlq)];
       assert.deepEqual(arrived, [names(2), ['m2'], 4]);
+    });
+
+    it("goes by a property for an application's dead letters, and creates only a queue that the source has", async () => {
+      const [queue, orders] = [await artemis.newQueue('camel.dead'), await artemis.newQueue('orders')];
+      const failedAt = (name) => ({
+        body: name,
+        application_properties: { CamelFailureEndpoint: `jms://queue:${name}` },
+      });
+      await artemis.send(queue, [failedAt(orders), failedAt(`${orders}.nowhere`)]);
+      product.load(file({ b: { environment: 'development' } }));
+      await product.refuses('replayLocally', { queue, all: true }, /"originProperty": "CamelFailureEndpoint"/);
+      const report = await product.write('replayLocally', { queue, all: true, originProperty: 'CamelFailureEndpoint' });
+      assertReport(report, { done: 1, skipped: 1 });
+      assert.equal(report.items[0].reason, 'its CamelFailureEndpoint names no queue that exists');
+      assert.deepEqual(await bodies(other, orders), [orders]);
     });
 
     it('is a button on a dead letter only where there is a development connection, and guesses none', async () => {

@@ -5,7 +5,7 @@ import type { RoutingType } from '../../../../model/topology';
 import { decodeMessage, encodeMessage, spliceMessage } from '../../../../transport/amqp/codec';
 import { spliceEdits } from '../../../../transport/amqp/codec/edit';
 import { dueTime, toRecord } from '../../../../transport/core/message';
-import { encodeRecord, readRecord } from '../../../../transport/core/record';
+import { encodeRecord, mayHaveProperty, readRecord } from '../../../../transport/core/record';
 import { longField, numberNamed, stringField, valueNamed } from '../../../../transport/jms';
 import { wireFormOf } from '../../../../transport/wireForm';
 import { withoutBrokerKeys } from '../../brokerKeys';
@@ -63,6 +63,7 @@ export function forResend(raw: Uint8Array): Uint8Array {
 /** The message as it was, but for what would have the broker drop it. A due time stays while it lies ahead. */
 export function forRestore(raw: Uint8Array, routingType: RoutingType | null): Uint8Array {
   if (wireFormOf(raw) === 'core') {
+    if (!mayHaveProperty(raw, '_AMQ_DUPL_ID')) return raw;
     const record = readRecord(raw);
     const properties = record.properties.filter(({ name }) => name !== '_AMQ_DUPL_ID');
     return properties.length === record.properties.length ? raw : encodeRecord({ ...record, properties });
@@ -98,6 +99,7 @@ export function withEdits(
 /** A waiting message that is to come back as one: not held by a due time that was overruled, and with its real expiry. */
 export function forCopy(raw: Uint8Array, row?: MessageRow): Uint8Array {
   if (wireFormOf(raw) === 'core') {
+    if (!mayHaveProperty(raw, dueTime)) return raw;
     const record = readRecord(raw);
     if (!isAhead(record.properties, dueTime)) return raw;
     return encodeRecord({ ...record, properties: record.properties.filter(({ name }) => name !== dueTime) });

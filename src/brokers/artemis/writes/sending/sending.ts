@@ -10,7 +10,7 @@ import { wireFormOf } from '../../../../transport/wireForm';
 import { senderByTransport } from '../../../senderByTransport';
 import { fieldsSchema } from '../../fields';
 import { queueResource } from '../../management';
-import { decodeDelivered, decodeHead } from '../../messages/delivered';
+import { decodeDelivered, decodeHead, headOfSent } from '../../messages/delivered';
 import type { MessagingPorts } from '../../messages/messagingPorts';
 import { originOf } from '../../messages/origin';
 import { namingOf } from '../../naming';
@@ -141,6 +141,10 @@ export class ArtemisSending implements Sending {
 
   decode(raw: Uint8Array): Message {
     return decodeDelivered(raw);
+  }
+
+  headOf(raw: Uint8Array): Readonly<Message> {
+    return headOfSent(raw);
   }
 
   routingTypeOf(message: OutgoingMessage): RoutingType | null {
