@@ -2,7 +2,7 @@ import type { Connection } from '../../../model/connection/merge';
 import type { ConnectionCheck } from '../../../engine/connections/connectionCheck';
 import type { Engine } from '../../../engine/engine';
 import { pick } from '../../../workbench/prompts/ask';
-import type { ConnectionOffer } from './brokerUrlOffer';
+import type { ConnectionOffer } from './urlOffers';
 import { homeOf } from './editWizard';
 
 /** The button that sets `broker`, where a test of the connection has found an agent that serves several. */

@@ -12,9 +12,8 @@ import { withCancellableProgress } from '../../../workbench/prompts/progress';
 import type { FoundBroker } from '../../../model/connection/foundBroker';
 import type { Shared } from '../../../workbench/workbench';
 import { runAddWizard, type Offers } from './addWizard';
-import { amqpUrlOffer } from './amqpUrlOffer';
 import { brokerOffer } from './brokerOffer';
-import { brokerUrlOffer } from './brokerUrlOffer';
+import { amqpUrlOffer, brokerUrlOffer } from './urlOffers';
 import { homeOf, runEditWizard } from './editWizard';
 
 function describe({ connection, ok, nodes }: ConnectionCheck): string {
