@@ -1,4 +1,5 @@
 /** Finds the messages of a failure again, among whatever its queue holds by now. */
+import { invalid } from '../../base/errors';
 import type { Browsing, RowsRequest } from '../../model/capabilities/browsing';
 import type { RowIdentity } from '../../model/capabilities/scanning';
 import type { Envelope, Message, MessageRow, Origin } from '../../model/message/message';
@@ -24,6 +25,9 @@ const keyByOrigin = (origin: Origin | null) =>
 /** Whether two messages with this key can differ in content. */
 export const mayBeShared = (key: string): boolean => key.startsWith('o');
 
+/** Whether some of them have nothing that would tell them from their own return, or from a later twin. */
+export const goesByContent = ({ members }: FailureTarget): boolean => /[[,]"c/.test(members);
+
 /** A row spells a binary id otherwise than its message does. */
 const plainId = ({ messageId: id }: Envelope) =>
   !id || id.type === 'null' || id.type === 'binary' ? '' : valueText(id).replace(/^ID:/, '').slice(0, 100);
@@ -42,10 +46,12 @@ export function memberKey(message: Message, identity: RowIdentity | null, origin
 export async function* memberRows(
   browsing: Browsing,
   queue: Queue,
-  { members, selector }: FailureTarget,
+  { members, selector, scope }: FailureTarget,
   { limit = Infinity, onGap }: Omit<RowsRequest, 'selector'>,
   signal: AbortSignal,
 ): AsyncGenerator<MessageRow[], void> {
+  if (scope !== queue.scope)
+    throw invalid(`This failure belongs to the ${queue.name} of ${scope}, not of ${queue.scope}.`);
   const keys = JSON.parse(members) as string[];
   const unfound = new Map<string, number>();
   const byId = new Map<string, string[]>();

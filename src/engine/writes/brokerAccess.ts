@@ -23,9 +23,11 @@ export class BrokerAccess {
     private readonly parts: () => Pick<ActionContext, 'engine' | 'refs' | 'copies' | 'contents' | 'store' | 'recovery'>,
   ) {}
 
-  /** A search covers every node, so a write on what it found goes to the node where it was found. */
+  /** A search covers every node, so a write on what it found goes to the node where it was found, as does one on a failure. */
   homeOf(scope: Scope, queue: string | null, args: object): Scope {
-    const { ref, refs } = args as { ref?: unknown; refs?: unknown };
+    const { ref, refs, failure } = args as { ref?: unknown; refs?: unknown; failure?: unknown };
+    const group = typeof failure === 'string' ? this.parts().refs.peekFailure(failure) : undefined;
+    if (group?.connection === scope.connection) return { ...scope, ...homeOf(group, scope) };
     const first: unknown = Array.isArray(refs) ? refs[0] : ref;
     if (queue === null || typeof first !== 'string') return scope;
     return { ...scope, ...homeOf(this.parts().refs.resolve(first, scope.connection, queue), scope) };

@@ -12,7 +12,7 @@ import { formatCount, plural } from '../../base/text';
 import { unlistedInFlight, type Queue } from '../../model/topology';
 import type { Gap } from '../../model/coverage';
 import { failureArgument, nameArgument, queueArgument } from '../../engine/commands/command';
-import { memberRows } from '../../engine/reads/members';
+import { goesByContent, memberRows } from '../../engine/reads/members';
 import { pin } from '../../engine/reads/pinning';
 import { requireSameBroker, type FailureTarget, type MessagePlace } from '../../engine/reads/refs';
 import type { AccessNeed, ActionContext, ArgumentsOf, PlannedItem } from '../../engine/writes/action';
@@ -144,7 +144,10 @@ async function ofFailure(context: ActionContext, queue: Queue, id: string, { lim
     );
   const lacking = entries.length === limit ? 0 : failure.count - entries.length;
   const notes = sentences(
-    'It keeps to the messages that the triage put in this group. Any that have failed since are left alone.',
+    'It keeps to the messages that the triage put in this group.',
+    goesByContent(failure)
+      ? 'They are known only by their id and content, so one that has left and come back unchanged is taken too.'
+      : 'Any that have failed since are left alone.',
     lacking > 0 &&
       !gap &&
       `Of those ${formatCount(failure.count)}, it leaves out ${formatCount(lacking)} that no longer wait there, or cannot be told from others.`,

@@ -74,18 +74,45 @@ export function timelineOf(times: readonly number[], { messages }: Group, span: 
 
 type Content = Pick<Failure, 'exception' | 'message' | 'frame' | 'location' | 'sample' | 'marker'>;
 
+/** A field that its type does not declare, and what a Java class wrote by its own code, may be any field. */
+const nameless = /^(?:\d+|@objects|@data)$/;
+
+/** The keys of a path, each with where its step ends. A property's name is one key. */
+function stepsOf(field: string): { key: string; end: number }[] {
+  if (!field.startsWith('$')) return [{ key: field, end: field.length }];
+  return [...field.matchAll(/\.([\w@$-]+)|\[("(?:[^"\\]|\\.)*")\]/g)].map((step) => ({
+    key: step[1] ?? (JSON.parse(step[2] ?? '""') as string),
+    end: step.index + step[0].length,
+  }));
+}
+
+/** A user's pattern may know a value only by the name that stands before it in a body. */
+function spellings(key: string, value: string): string[] {
+  const name = key.replace(/^@/, '');
+  const inJson = [':', ': ', ' : '].flatMap((colon) => [`"${name}"${colon}"${value}"`, `"${name}"${colon}${value}`]);
+  return [value, `${name}=${value}`, `${name}="${value}"`, `<${name}>${value}</${name}>`, ...inJson];
+}
+
 export function contentMasker(rules: MaskingRule[]): (group: Group) => Content {
   const masker = createMasker(rules);
   const secrets = new Set(rules.flatMap((rule) => ('property' in rule ? rule.property.toLowerCase() : [])));
-  const isSecret = (names: readonly string[]) => names.some((name) => secrets.has(name.toLowerCase()));
+  // An attribute is `@name`, and an extension `[package.name]`.
+  const isSecretName = (name: string) =>
+    [name, name.replace(/^@|^.*\.|\]$/g, '')].some((each) => secrets.has(each.toLowerCase())) ||
+    (secrets.size > 0 && nameless.test(name));
+  const isSecret = (names: readonly string[]) => names.some(isSecretName);
   const masked = (text: string, cut = false) => orMask(() => masker.text(text, cut));
 
   const markerOf = ({ field, relation, value }: Sign): Sign => {
-    const names = [field, ...field.split(/\["|"\]|\[\*\]|\./).filter(Boolean)];
-    const stated = `${names.at(-1)}=${value}`;
+    const steps = stepsOf(field);
+    const names = field === 'JMSType' ? ['subject', field] : steps.map(({ key }) => key);
     const isHidden =
-      value && relation !== 'type' && (isSecret(names) || masked(value) !== value || masked(stated) !== stated);
-    return { field: masked(field), relation, value: isHidden ? mask : value };
+      value &&
+      relation !== 'type' &&
+      (isSecret(names) || spellings(names.at(-1) ?? '', value).some((each) => masked(each) !== each));
+    // The keys within a hidden object are hidden with it.
+    const end = steps.slice(0, -1).find(({ key }) => isSecretName(key))?.end;
+    return { field: masked(end ? `${field.slice(0, end)}.${mask}` : field), relation, value: isHidden ? mask : value };
   };
 
   return ({ cause, marker }) => {
@@ -97,11 +124,14 @@ export function contentMasker(rules: MaskingRule[]): (group: Group) => Content {
     // A pattern may hold half a secret, which only the whole text shows to be one.
     const shown = masked(sample.message, sample.message.length > longestLine / 2);
     const common = textOf(shown === sample.message ? pattern : widened(pattern, piecesOf(shown)));
+    // A rule may also know a secret by what stands around the message.
+    const isHidden = sample.text.includes(sample.message) && !masked(sample.text).includes(masked(sample.message));
+    const message = brief(masked(common === '*' ? shown : common)) + (common === '*' ? ', and other texts' : '');
     const place = call?.frame && `${call.frame.path.at(-1)}:${call.frame.line}`;
     const method = call?.method.split('.').slice(-2).join('.');
     return {
       exception: exception && masked(exception),
-      message: brief(masked(common === '*' ? shown : common)) + (common === '*' ? ', and other texts' : ''),
+      message: isHidden ? mask : message,
       frame: method || place ? masked(method && place ? `${method} (${place})` : method || (place ?? '')) : null,
       location,
       sample: masked(sample.text, true),
@@ -140,10 +170,15 @@ export function titleOf(failure: Failure): string {
 /** The counts that a marker rests on, or why there is none. */
 export function evidenceOf({ count, marker, comparison, origins }: Failure): string | null {
   if (comparison === null || typeof comparison === 'string') return comparison;
-  const { withMarker, source, peers } = comparison;
+  const { withMarker, source, peers, among, unread } = comparison;
   const origin = origins[0]?.name;
-  const healthy = `${formatCount(comparison.count)} ${source === 'tail' ? `that a tail saw arrive in ${origin}` : `waiting on ${origin}`}`;
-  if (!marker) return `Nothing clearly sets ${count < peers ? 'these' : 'them'} apart from the ${healthy}.`;
+  const where = source === 'tail' ? `that a tail saw arrive in ${origin}` : `waiting on ${origin}`;
+  const share = among !== null && among > comparison.count ? ` that were read of the ${formatCount(among)}` : '';
+  const healthy = `${formatCount(comparison.count)}${share} ${where}`;
+  if (!marker) {
+    const left = unread > 0 ? ` That leaves out ${formatCount(unread)} that could not be read in full.` : '';
+    return `Nothing clearly sets ${count < peers ? 'these' : 'them'} apart from the ${healthy}.${left}`;
+  }
   const own =
     count === peers
       ? `all ${formatCount(count)}`

@@ -16,6 +16,8 @@ export interface Comparison extends Omit<Healthy, 'table'> {
   withMarker: number;
   /** How many dead letters share its origin and its death. */
   peers: number;
+  /** How many of those could not be compared. */
+  unread: number;
 }
 
 export interface Group {
@@ -103,13 +105,14 @@ export async function splitByMarkers(
   signal: AbortSignal,
 ): Promise<Group[]> {
   const { messages } = group;
-  if (!messages.some((message) => pile.traits.wasRead(message)))
+  const unread = messages.reduce((sum, message) => sum + Number(!pile.traits.wasRead(message)), 0);
+  if (unread === messages.length)
     return [
       { ...group, comparison: 'They could not be read in full, so they were not compared with healthy messages.' },
     ];
   const isResent = messages.some((message) => pile.fates[pile.fateOf[message] ?? 0]?.property !== undefined);
   const found = await findMarkers({ table: pile.traits, messages, isResent }, table, signal);
-  const comparisonOf = (withMarker: number) => ({ ...healthy, withMarker, peers: messages.length });
+  const comparisonOf = (withMarker: number) => ({ ...healthy, withMarker, peers: messages.length, unread });
   const marked = new Set(found.flatMap((each) => each.messages));
   const rest = { ...group, messages: messages.filter((message) => !marked.has(message)), comparison: comparisonOf(0) };
   const parts = found.map(({ marker, messages, healthyWith }) => {

@@ -17,6 +17,8 @@ import type { Findings } from './triaging';
 export interface Healthy {
   table: TraitTable;
   count: number;
+  /** How many there were to read, where that is known. */
+  among: number | null;
   source: 'waiting' | 'tail';
 }
 
@@ -82,7 +84,8 @@ export async function healthyOf(
   for (const [source, outcome] of outcomes) {
     if (outcome?.ok) {
       const count = outcome.value.read().length;
-      if (count >= (best ? best.count + 1 : leastHealthy)) best = { table: outcome.value, count, source };
+      const among = source === 'waiting' ? origin.waitingCount : null;
+      if (count >= (best ? best.count + 1 : leastHealthy)) best = { table: outcome.value, count, among, source };
       if (count === 0 && outcome.value.numbersAt.length > 1)
         problem ??= `The messages of ${name} could not be read in full.`;
     } else if (outcome) {

@@ -15,6 +15,7 @@ export interface Marked {
 const falseAlarms = 0.001;
 const leastMessages = 3;
 const mostMarkers = 20;
+const messagesAtOnce = 2500;
 /** With this many values that hold a digit, each on a group of its own, a field numbers batches or days. */
 const leastForNumbering = 4;
 
@@ -43,10 +44,17 @@ function fisher(total: number) {
  */
 export async function findMarkers(dead: DeadLetters, healthy: TraitTable, signal: AbortSignal): Promise<Marked[]> {
   const yieldIfDue = yielder(signal);
-  const signs = new Signs(dead, healthy);
-  await yieldIfDue();
+  const signs = await Signs.of(dead, healthy, yieldIfDue);
+  const countOf = async (table: TraitTable, messages: readonly number[]) => {
+    const sums = new Int32Array(signs.all.length);
+    for (const some of groupsOf(messages, messagesAtOnce)) {
+      signs.count(table, some).forEach((count, sign) => (sums[sign] = (sums[sign] ?? 0) + count));
+      await yieldIfDue();
+    }
+    return sums;
+  };
   const healthyMessages = healthy.read();
-  const healthyCounts = signs.count(healthy, healthyMessages);
+  const healthyCounts = await countOf(healthy, healthyMessages);
   const readable = dead.messages.filter((message) => dead.table.wasRead(message));
   const logChance = fisher(readable.length + healthyMessages.length);
   const numbering = new Set<string>();
@@ -70,16 +78,7 @@ export async function findMarkers(dead: DeadLetters, healthy: TraitTable, signal
     return best && best.score < Math.log(falseAlarms / tried) ? best : undefined;
   };
 
-  const countOf = async (messages: readonly number[]) => {
-    const sums = new Int32Array(signs.all.length);
-    for (const some of groupsOf(messages, 10_000)) {
-      signs.count(dead.table, some).forEach((count, sign) => (sums[sign] = (sums[sign] ?? 0) + count));
-      await yieldIfDue();
-    }
-    return sums;
-  };
-
-  const allCounts = await countOf(readable);
+  const allCounts = await countOf(dead.table, readable);
   let [found, left, counts] = [[] as Marked[], readable, allCounts];
   while (found.length < mostMarkers && left.length >= leastMessages && healthyMessages.length > 0) {
     const best = clearest(counts, left.length);
@@ -87,9 +86,13 @@ export async function findMarkers(dead: DeadLetters, healthy: TraitTable, signal
     await yieldIfDue();
     const { sign, marker } = best;
     const has = signs.test(dead.table, sign);
-    const messages: number[] = [];
-    left = left.filter((message) => !(has(message) && messages.push(message)));
-    const taken = await countOf(messages);
+    const [messages, others]: [number[], number[]] = [[], []];
+    for (const some of groupsOf(left, messagesAtOnce)) {
+      for (const message of some) (has(message) ? messages : others).push(message);
+      await yieldIfDue();
+    }
+    left = others;
+    const taken = await countOf(dead.table, messages);
     counts = counts.map((count, each) => count - (taken[each] ?? 0));
     found.push({ marker, messages, healthyWith: healthyCounts[sign] ?? 0 });
     if (

@@ -1,4 +1,5 @@
 /** The statements that can be made of a message and might set dead letters apart, and which messages each is true of. */
+import { groupsOf } from '../../base/yielding';
 import { longText, objectType, type Trait } from './traits';
 import type { TraitTable } from './traitTable';
 
@@ -19,6 +20,17 @@ interface Entry extends Sign {
   /** For `missing`: true of a message that has the sign `within`, and lacks the sign `lacks`. */
   within?: number;
   lacks?: number;
+}
+
+const atOnce = 200;
+
+type YieldIfDue = () => Promise<void> | undefined;
+
+async function forEach<T>(items: readonly T[], visit: (item: T) => unknown, yieldIfDue: YieldIfDue): Promise<void> {
+  for (const some of groupsOf(items, atOnce)) {
+    for (const item of some) visit(item);
+    await yieldIfDue();
+  }
 }
 
 /** The healthy values of one measure. The sums give their correlation with the place in the queue. */
@@ -45,8 +57,23 @@ class Spread {
   }
 }
 
+/** The last whole number of a value, with what stands around it: `lot-41` is 41 of `lot-#`. */
+function counterOf({ field, value }: Trait): { key: string; count: number } | undefined {
+  const [, before, digits, after] = /^(.*?)(\d+)(\D*)$/s.exec(value ?? '') ?? [];
+  if (digits === undefined || before?.endsWith('.') || versionName.test(field)) return undefined;
+  return { key: `counter ${JSON.stringify([field, before, after])}`, count: Number(digits) };
+}
+
+/** An old version is as good a reason to fail as any. */
+const versionName = /version|schema|release|revision/i;
+/** Smaller numbers stand for kinds and levels far more often than they count. */
+const leastCounter = 10;
+
 /** The fields whose number moves among the dead letters or among the healthy messages after them, and only ever up. */
-function risingFields(sides: readonly { table: TraitTable; messages: readonly number[] }[]): Set<string> {
+async function risingFields(
+  sides: readonly { table: TraitTable; messages: readonly number[] }[],
+  yieldIfDue: YieldIfDue,
+): Promise<Set<string>> {
   const fields = new Map<string, { last: number; side: unknown; rises: boolean; falls: boolean }>();
   for (const side of sides) {
     const { table, messages } = side;
@@ -62,7 +89,8 @@ function risingFields(sides: readonly { table: TraitTable; messages: readonly nu
     };
     // A few thousand show it as well as all.
     const step = Math.ceil(messages.length / 5000);
-    for (let at = 0; at < messages.length; at += step) table.each(messages[at] ?? 0, visit);
+    const some = messages.filter((_, at) => at % step === 0);
+    await forEach(some, (message) => table.each(message, visit), yieldIfDue);
   }
   return new Set([...fields].flatMap(([field, { rises, falls }]) => (rises && !falls ? field : [])));
 }
@@ -89,48 +117,80 @@ export class Signs {
   /** Fields in which most healthy messages have a value of their own, as they have an id. */
   private readonly unique = new Set<string>();
 
-  private readonly rising: Set<string>;
-
-  constructor(
+  private constructor(
     private readonly dead: DeadLetters,
-    healthy: TraitTable,
-  ) {
+    private readonly rising: Set<string>,
+  ) {}
+
+  static async of(dead: DeadLetters, healthy: TraitTable, yieldIfDue: YieldIfDue): Promise<Signs> {
     const messages = healthy.read();
-    this.rising = risingFields([dead, { table: healthy, messages }]);
-    for (const message of messages) {
-      healthy.each(message, (number, measure) => {
-        const trait = healthy.traits[number];
-        if (!trait?.measure) return;
-        const key = trait.measure + trait.field;
-        const spread = this.spreads.get(key) ?? new Spread();
-        this.spreads.set(key, spread);
-        spread.add(message, measure);
-      });
-    }
+    const signs = new Signs(dead, await risingFields([dead, { table: healthy, messages }], yieldIfDue));
+    await signs.measure(healthy, messages, yieldIfDue);
+    await signs.list(healthy, yieldIfDue);
+    return signs;
+  }
+
+  private async measure(healthy: TraitTable, messages: readonly number[], yieldIfDue: YieldIfDue): Promise<void> {
+    const spreadOf = (key: string) => {
+      const spread = this.spreads.get(key) ?? new Spread();
+      this.spreads.set(key, spread);
+      return spread;
+    };
     const values = new Map<string, number>();
-    for (const { field, value, hasTooManyValues } of healthy.traits) {
+    const ofTraits: { measured?: Spread; counted?: Spread; count?: number }[] = [];
+    const learn = (trait: Trait) => {
+      const { field, value, hasTooManyValues, measure } = trait;
       this.healthyFields.add(field);
       if (value !== undefined) values.set(field, (values.get(field) ?? 0) + 1);
       if (hasTooManyValues || (values.get(field) ?? 0) > Math.max(8, messages.length / 2)) this.unique.add(field);
-    }
-    this.ofTraits.set(
-      healthy,
-      healthy.traits.map((trait) => this.signsOf(trait)),
-    );
+      const counter = counterOf(trait);
+      const measured = measure && spreadOf(measure + field);
+      ofTraits.push({ measured, counted: counter && spreadOf(counter.key), count: counter?.count });
+    };
+    await forEach(healthy.traits, learn, yieldIfDue);
+    const add = (message: number) =>
+      healthy.each(message, (number, measure) => {
+        const own = ofTraits[number];
+        own?.measured?.add(message, measure);
+        own?.counted?.add(message, own.count ?? 0);
+      });
+    await forEach(messages, add, yieldIfDue);
+    // A trait may belong only to messages that could not be read in full.
+    for (const [key, { least }] of this.spreads) if (least === Infinity) this.spreads.delete(key);
+  }
+
+  private async list(healthy: TraitTable, yieldIfDue: YieldIfDue): Promise<void> {
+    const { table, messages } = this.dead;
+    const [ofHealthy, ofDead]: [TraitSigns[], TraitSigns[]] = [[], []];
+    await forEach(healthy.traits, (trait) => ofHealthy.push(this.signsOf(trait)), yieldIfDue);
     // The table also holds the traits of every other origin.
-    const [isUsed, unused] = [new Uint8Array(dead.table.traits.length), { fixed: [] }];
+    const [isUsed, unused] = [new Uint8Array(table.traits.length), { fixed: [] }];
     const use = (trait: number) => void (isUsed[trait] = 1);
-    for (const message of dead.messages) dead.table.each(message, use);
-    this.ofTraits.set(
-      dead.table,
-      dead.table.traits.map((trait, at) => (isUsed[at] ? this.signsOf(trait) : unused)),
+    await forEach(messages, (message) => table.each(message, use), yieldIfDue);
+    await forEach(
+      table.traits,
+      (trait) => ofDead.push(isUsed[ofDead.length] ? this.signsOf(trait) : unused),
+      yieldIfDue,
     );
-    for (const { field, parent } of healthy.traits) {
-      if (field === '' || field === '$' || field.endsWith('[*]')) continue;
+    this.ofTraits.set(healthy, ofHealthy).set(table, ofDead);
+    const addMissing = ({ field, parent }: Trait) => {
+      if (field === '' || field === '$' || field.endsWith('[*]')) return;
       const within = parent === null ? this.number('', 'present', null, true) : this.number(parent, 'type', objectType);
       const lacks = this.number(field, 'present', null);
       Object.assign(this.all[this.number(field, 'missing', null)] ?? {}, { within, lacks });
-    }
+    };
+    await forEach(healthy.traits, addMissing, yieldIfDue);
+  }
+
+  /** Whether the healthy messages, which are later, count on from this value: a slow counter, a day or a year. */
+  private isCountedOn(trait: Trait): boolean {
+    const counter = counterOf(trait);
+    const later = counter && this.spreads.get(counter.key);
+    if (!later || counter.count < leastCounter) return false;
+    const { least, most, drifts } = later;
+    return (
+      counter.count < most && counter.count <= least && least <= 1.5 * counter.count && (drifts || most - least <= 2)
+    );
   }
 
   /** How many of the messages have each sign. */
@@ -153,9 +213,10 @@ export class Signs {
     const { within = sign, lacks } = this.all[sign] ?? {};
     const ofTraits = this.ofTraits.get(table) ?? [];
     // Most messages have none of the few traits that matter here, and are passed over quickly.
-    const matters = Uint8Array.from(ofTraits, ({ fixed, range }) =>
-      Number([...fixed, range?.above, range?.below].includes(within)),
-    );
+    const matters = new Uint8Array(ofTraits.length);
+    ofTraits.forEach(({ fixed, range }, at) => {
+      if (fixed.includes(within) || range?.above === within || range?.below === within) matters[at] = 1;
+    });
     let [has, hasOther] = [false, false];
     const visit = this.visitor(table, (each) => {
       has ||= each === within;
@@ -181,11 +242,13 @@ export class Signs {
     };
   }
 
-  private signsOf({ field, type, value, isBlank, isIdOrTime, isNotAscii, measure }: Trait): TraitSigns {
+  private signsOf(trait: Trait): TraitSigns {
+    const { field, type, value, isBlank, isIdOrTime, isNotAscii, measure } = trait;
     const isNew = !this.healthyFields.has(field);
     const isStamp = field === '' || (isNew && (isIdOrTime === true || (this.dead.isResent && !field.startsWith('$'))));
     const spread = measure && this.spreads.get(measure + field);
-    const drifts = measure === 'number' && (this.rising.has(field) || spread?.drifts === true);
+    const drifts =
+      (measure === 'number' && (this.rising.has(field) || spread?.drifts === true)) || this.isCountedOn(trait);
     const fixed = [this.number(field, 'present', null, isStamp || isIdOrTime)];
     // Of a field that no healthy message has, the type says no more than that it is there.
     if (type !== null) fixed.push(this.number(field, 'type', type, isStamp || isNew));

@@ -53,6 +53,21 @@ const idOrTimeName =
   /(?:\b(?:ids?|uuid|guid|key|ref|reference|number|no|nr|num|seq|sequence|serial|offset|index|counter|batch|run|token|nonce|hash|checksum|signature|traceparent|tracestate|b3|baggage|time|timestamp|ts|date|datetime|day|hour|minute|week|month|year|epoch|millis|at|on|since|until|created|updated|modified|sent|expires|expiry|expiration|deadline)|(?:trace|span|order|request|message|correlation|session|customer|user|batch)id)(?: utc| ms| \d+)?$/;
 const idOrTimeValue =
   /\d{6}|[\da-f]{8}-[\da-f]{4}|\b(?=[a-f]*\d)[\da-f]{12}|\d{4}[-/]\d\d|\d\d?[./]\d\d?[./]\d{4}|\d:\d\d|^ID:/i;
+const month =
+  '(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?|(?:nov|dec)(?:ember)?)';
+/** Days, weeks, months and quarters as people write them. */
+const calendarValue = new RegExp(
+  [
+    `\\d(?:st|nd|rd|th)?[ ./-]?${month}(?![a-z])|(?<![a-z])${month}[ ./,-]{0,2}\\d`,
+    '^(?:(?:mon|tues|wednes|thurs|fri|satur|sun)day|(?:jan|febr)uary|march|april|june|july|august|(?:septem|octo|novem|decem)ber)$',
+    '\\b(?:19|20)\\d\\d(?:[ _-]?[wq]\\d|[._]\\d\\d\\b)|\\b(?:q[1-4]|c?w\\d\\d?|\\d\\d?)[ /-](?:19|20)\\d\\d\\b',
+    '^\\d\\d?([/-])\\d\\d?\\1\\d\\d$|^\\d\\d\\.\\d\\d\\.\\d\\d$',
+  ].join('|'),
+  'i',
+);
+/** Such as 20260312. */
+const isDateNumber = (number: number) =>
+  number >= 19_700_101 && /^(?:19|20)\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])$/.test(String(number));
 /** What brokers and frameworks stamp on a message as it fails or travels, which healthy ones therefore lack. */
 const stampName =
   /^(?:camel|mt|nservicebus|amq|x opt|scheduled job)\b|\b(?:orig|original|dlq|dead|death|fail\w*|errors?|exception|fault|redeliver\w*|retry|retries|attempts?|delivery count|breadcrumb)\b/;
@@ -157,11 +172,18 @@ export class TraitReader {
     const isShort = text.length <= longestValue && !place.isIdOrTime;
     const known = isShort ? place.byValue.get(text) : undefined;
     if (known !== undefined) return void this.batch.numbers.push(known);
-    this.valued(place, text, 'text', measure, notAscii.test(text), isShort && !idOrTimeValue.test(text));
+    this.valued(
+      place,
+      text,
+      'text',
+      measure,
+      notAscii.test(text),
+      isShort && !idOrTimeValue.test(text) && !calendarValue.test(text),
+    );
   }
 
   private number(place: Place, number: number): void {
-    const isPlain = !place.isIdOrTime && Math.abs(number) < leastEpoch;
+    const isPlain = !place.isIdOrTime && Math.abs(number) < leastEpoch && !isDateNumber(number);
     if (isPlain) this.batch.measures.push(number);
     const known = place.byValue.get(number);
     if (known !== undefined) this.batch.numbers.push(known);

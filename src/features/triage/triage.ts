@@ -1,6 +1,6 @@
 /** Reads a queue of dead letters, and gives its few causes. */
 import { settle } from '../../base/errors';
-import { yielder } from '../../base/yielding';
+import { inSlices, yielder } from '../../base/yielding';
 import { accessRefusal } from '../../model/connection/access';
 import { combined, type Coverage, coverageOf, isWhole } from '../../model/coverage';
 import { queueId } from '../../model/queueScope';
@@ -87,10 +87,12 @@ async function withMarkers(
 const largestFirst = (a: Group, b: Group) => b.messages.length - a.messages.length;
 
 /** Keys that messages of different groups share, so that no write could tell which is meant. */
-function sharedKeys({ keys }: Pile, groups: readonly Group[]): Set<string> {
+async function sharedKeys({ keys }: Pile, groups: readonly Group[]): Promise<Set<string>> {
+  const yieldIfDue = yielder();
   const [owners, shared] = [new Map<string, Group>(), new Set<string>()];
   for (const group of groups) {
-    for (const message of group.messages) {
+    for (const [at, message] of group.messages.entries()) {
+      if (at % 2000 === 0) await yieldIfDue();
       const key = keys[message] ?? '';
       if (!mayBeShared(key)) continue;
       if ((owners.get(key) ?? group) !== group) shared.add(key);
@@ -119,7 +121,10 @@ export async function triage(
     Origins.of(engine, scope, pile, caller),
     locator(host.folders(), calls),
   ]);
+  // It does not heed a cancel, since what was read is still shown.
+  const yieldIfDue = yielder();
   const plain = groupsOf(pile, origins.names, locate);
+  await yieldIfDue();
   const marked = noContent
     ? { groups: plain, gaps: [] }
     : await withMarkers(engine, target, pile, plain, origins, caller);
@@ -129,12 +134,12 @@ export async function triage(
   const lastLook = noContent ? null : changesSince(host.state, subject, groups);
   if (!noContent && scanned === total && isWhole(marked)) await settle(rememberLook(host.state, subject, groups));
 
-  const timed = groups.map((group) => ({ group, times: timesOf(pile, group) }));
+  await yieldIfDue();
+  const timed = await inSlices(groups, (group) => [{ group, times: timesOf(pile, group) }]);
   const ends = timed.flatMap(({ times: { first, last } }) => (first === null || last === null ? [] : [first, last]));
   const span: Span | null = ends.length > 0 ? [Math.min(...ends), Math.max(...ends)] : null;
-  const [contentOf, shared] = [contentMasker(profile.masking), sharedKeys(pile, groups)];
+  const [contentOf, shared] = [contentMasker(profile.masking), await sharedKeys(pile, groups)];
   const home = { connection: scope.connection, broker, node, queue: queue.name, scope: queue.scope };
-  const yieldIfDue = yielder(new AbortController().signal);
   const failures: Failure[] = [];
   for (const [at, { group, times }] of timed.entries()) {
     await yieldIfDue();
@@ -145,7 +150,8 @@ export async function triage(
     );
     const count = messages.length;
     failures.push({
-      id: refs.issueFailure({ ...home, count, members, selector: narrowing }),
+      // A message that the selector left out may have the key of one that it matched.
+      id: refs.issueFailure({ ...home, count, members, selector: selector ?? narrowing }),
       ...{ count, how, comparison, ...from, ...times, ...contentOf(group) },
       timeline: timelineOf(pile[times.timeIs], group, span),
       change: lastLook?.changes[at] ?? null,

@@ -43,7 +43,7 @@ public class JmsClient {
         case "send" -> send(connection, request);
         case "consume" -> consume(connection, request);
         case "browse" -> browse(connection, request);
-        case "reject" -> reject(connection, request);
+        case "reject" -> request.containsKey("throwing") ? failInListener(connection, request) : reject(connection, request);
         default -> throw new IllegalArgumentException("No such action: " + request.getString("action"));
       };
     } finally {
@@ -164,6 +164,26 @@ public class JmsClient {
         message.acknowledge();
       } else if (ids.size() % BATCH == 0 || ids.size() == count) session.rollback();
     }
+    return ids;
+  }
+
+  /** Classic's client tells its broker what a listener threw. */
+  static List<?> failInListener(Connection connection, JsonObject request) throws Exception {
+    var consumer = consumer(connection.createSession(false, Session.AUTO_ACKNOWLEDGE), request);
+    var came = new java.util.concurrent.LinkedBlockingQueue<Message>();
+    var thrown = new java.util.concurrent.atomic.AtomicInteger();
+    consumer.setMessageListener(message -> {
+      came.add(message);
+      throw new IllegalArgumentException(request.getString("throwing") + " " + thrown.incrementAndGet());
+    });
+    var ids = new ArrayList<String>();
+    while (ids.size() < request.getInt("count")) {
+      Message message = came.poll(request.getInt("timeoutMs"), java.util.concurrent.TimeUnit.MILLISECONDS);
+      if (message == null) throw tooFew(request, ids.size());
+      ids.add(message.getJMSMessageID());
+    }
+    // This waits for the listener's last verdict to be sent.
+    connection.stop();
     return ids;
   }
 

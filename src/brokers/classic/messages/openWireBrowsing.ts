@@ -227,11 +227,15 @@ export class OpenWireBrowsing extends ClassicBrowsing {
   /** The rows that match and that no consumer holds. */
   private async *waiting(browser: QueueBrowser, walk: Walk, selector: RowSelector): AsyncGenerator<MessageRow[], void> {
     const holders = await Holders.of(this.node, browser.queue, browser.signal);
+    const yieldIfDue = yielder(browser.signal);
     for await (const batch of walk.batches()) {
-      const rows = batch.flatMap((delivery) => {
+      const rows: MessageRow[] = [];
+      for (const delivery of batch) {
         const row = rowOf(delivery);
-        return !holders.holds(row) && selector.matches(row, delivery.record) ? [row] : [];
-      });
+        if (!holders.holds(row) && selector.matches(row, delivery.record)) rows.push(row);
+        const yielding = yieldIfDue();
+        if (yielding) await yielding;
+      }
       if (rows.length > 0) yield rows;
     }
   }

@@ -4,7 +4,7 @@ import path from 'node:path';
 import { eventually, sharedBroker } from '../../../support/brokers.js';
 import { sharedClassic } from '../../../support/classic.js';
 import { commandLineFor } from '../../../support/commandLine.js';
-import { env } from '../../../support/editorStandIn.js';
+import { env, opened } from '../../../support/editorStandIn.js';
 import { consumeWithJava, deadLetterWithJava, rejectWithJava, sendWithJava } from '../../../support/javaClient.js';
 import { buttonsIn, panelsFor } from '../../../support/panels.js';
 import { linesOf, searchingProducts } from '../../../support/searching.js';
@@ -112,7 +112,14 @@ describe('triage', () => {
       );
       assert.match(again.failures[1].evidence, /Too few messages wait/);
       assert.equal((await run('delete', { reason: 'Test', failure: traced.id })).done, 40);
-      assert.equal((await run('park', { reason: 'Test', failure: rest.id })).done, 20);
+      const [target, at] = [await broker.newQueue('held'), new Date(Date.now() + 3_600_000).toISOString()];
+      const later = await run('move', { reason: 'Test', failure: rest.id, target, at });
+      assert.equal((await run('park', { reason: 'Test', failure: rest.id, limit: 12 })).done, 12);
+      await product.engine.writes.schedule.runNow(later.id, product.caller);
+      assert.deepEqual(
+        (await consumeWithJava(broker, client, target, 8)).map(({ messageId }) => messageId),
+        ids.filter((_, n) => n % 4 === 3).slice(12),
+      );
       await broker.waitForCount(dlq, 9);
 
       await assert.rejects(product.run('delete', { reason: 'Test', queue, failure: rest.id }), /belongs to the queue/);
@@ -125,6 +132,47 @@ describe('triage', () => {
       }
     });
   }
+
+  for (const [client, place] of [
+    ['core', onArtemis],
+    ['openwire', onClassic],
+  ]) {
+    it(`keeps to a group of what ${client} consumers failed on, on a connection with no messaging port`, async () => {
+      const { broker, queue, dlq } = await place();
+      const letter = (n) => ({ text: order(n), properties: { error: n % 2 ? `Disk ${n} is full` : 'No stock' } });
+      const ids = await deadLetterWithJava(broker, client, queue, times(5, letter));
+      await broker.waitForCount(dlq, 5);
+      const product = await productWith(broker, { brokerUrl: undefined, amqpUrl: undefined });
+      const { failures } = await product.run('triage', { queue: dlq });
+      assert.deepEqual(
+        failures.map(({ count, summary, origins }) => [count, summary, origins]),
+        [
+          [3, 'No stock', [queue]],
+          [2, 'Disk * is full', [queue]],
+        ],
+      );
+      assert.equal((await product.run('retry', { queue: dlq, failure: failures[1].id })).done, 2);
+      assert.deepEqual(await rejectWithJava(broker, client, queue, 2), [ids[1], ids[3]]);
+      await broker.waitForCount(dlq, 5);
+      const again = product.run('retry', { queue: dlq, failure: failures[1].id });
+      if (client === 'core') return assert.rejects(again, /No message of this failure/);
+      // Classic's management shows nothing that a message's return would change.
+      assert.equal((await again).done, 2);
+      assert.match(product.confirmations.at(-1).detail, /come back unchanged is taken too/);
+    });
+  }
+
+  it("groups by what a listener threw, from Classic's failure cause", async () => {
+    const { broker, queue, dlq } = await onClassic();
+    await sendWithJava(broker, 'openwire', queue, times(3, healthy));
+    await rejectWithJava(broker, 'openwire', queue, 3, { throwing: 'No price for order' });
+    await broker.waitForCount(dlq, 3);
+    const { failures } = await (await productWith(broker)).run('triage', { queue: dlq });
+    assert.deepEqual(
+      failures.map(({ count, exception, summary }) => [count, exception, summary]),
+      [[3, 'java.lang.IllegalArgumentException', 'IllegalArgumentException: No price for order *']],
+    );
+  });
 
   it("takes an application's origin from its property, and tells messages without ids apart by content", async () => {
     const broker = await sharedBroker();
@@ -225,6 +273,7 @@ describe('triage', () => {
       const product = await productWith(broker);
       const some = await product.run('triage', { queue: dlq, selector: 'detail IS NOT NULL' });
       assert.deepEqual([some.failures.map(({ count }) => count), some.total, some.complete], [[20], 20, true]);
+      assert.equal((await product.run('browse', { queue: dlq, failure: some.failures[0].id })).total, 20);
       const stop = new AbortController();
       const caller = { signal: stop.signal, interactive: false, onProgress: (read) => read > 0 && stop.abort() };
       const cut = await product.engine.api.run('triage', { connection: 'dev', queue: dlq }, caller);
@@ -264,8 +313,20 @@ describe('triage', () => {
         assert.doesNotMatch(env.clipboard.text, /ann/);
         page.press('Copy as Command');
         await eventually(() => assert.equal(env.clipboard.text, `queuescope triage --connection dev --queue ${dlq}`));
+        page.press('Save a Sample as Fixture', { view: swiss });
+        const { ref } = await eventually(() => {
+          assert.equal(screens.executed.at(-1)[0], 'queuescope.saveAsFixture');
+          return screens.executed.at(-1)[1];
+        });
+        assert.equal(product.engine.refs.peek(ref).row.preview.body.text, failing(2).text);
         page.send({ type: 'go', route: swiss.link });
         await page.shows(({ blocks }) => assert.equal(blocks.at(-1).rows.length, 10));
+        page.press('Open a Sample');
+        await eventually(() => {
+          const { view } = opened.at(-1).frame;
+          assert.equal(view.kind, 'Message');
+          assert.match(JSON.stringify(view), /A-2\b/);
+        });
 
         const other = screens.open({ page: 'queue', queue });
         await other.shows(({ tabs }) => assert.equal(tabs[0].label, 'Overview'));

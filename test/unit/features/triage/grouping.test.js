@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { contentMasker, markerText, summaryOf } from '../../../../src/features/triage/failures.ts';
-import { groupsOf } from '../../../../src/features/triage/groups.ts';
+import { contentMasker, evidenceOf, markerText, summaryOf } from '../../../../src/features/triage/failures.ts';
+import { groupsOf, splitByMarkers } from '../../../../src/features/triage/groups.ts';
 import { locator } from '../../../../src/features/triage/locations.ts';
 import { changesSince, rememberLook } from '../../../../src/features/triage/looks.ts';
 import { findMarkers } from '../../../../src/features/triage/markers.ts';
@@ -179,6 +179,24 @@ describe('grouping dead letters by their cause', () => {
     assert.equal(markerOf('currency', 'CHF'), 'CHF');
     assert.doesNotMatch([markerOf('$.payer.iban', 'CH93'), markerOf('$.mail', 'ann@example.com')].join(), /CH93|ann/);
   });
+
+  it('hides a marker or a message wherever a rule would hide it in the message', async () => {
+    for (const [rule, field] of [
+      [{ property: 'iban' }, '$.payer.@iban'],
+      [{ property: 'payer.iban' }, '$["payer.iban"]'],
+      [{ property: 'iban' }, '$.7'],
+      [{ property: 'subject' }, 'JMSType'],
+      [{ property: 'accounts' }, '$.accounts.CH93.state'],
+      [{ pattern: '"iban": "\\w+"' }, '$.iban'],
+      [{ pattern: '<iban>\\w+' }, '$.payer.iban'],
+    ]) {
+      const { marker } = contentMasker([rule])({ marker: { field, relation: 'equal', value: 'CH93' } });
+      assert.doesNotMatch(markerText(marker), /CH93/);
+    }
+    const messages = [{ properties: { error: 'com.shop.IbanException: CH93' } }];
+    const [failure] = await failuresOf(messages, { masking: [{ pattern: 'IbanException: \\w+' }] });
+    assert.doesNotMatch(JSON.stringify(failure), /CH93/);
+  });
 });
 
 describe('the marker of dead letters without a trace', () => {
@@ -236,6 +254,43 @@ describe('the marker of dead letters without a trace', () => {
         [],
         `${dead} and ${healthy}`,
       );
+  });
+
+  it('is no date or slow counter under a neutral name, though an old version or a code is one', async () => {
+    const side = (values) => times(40, (n) => ({ body: { x: [values].flat()[n % [values].flat().length] } }));
+    for (const [dead, healthy, expected] of [
+      ['12 Mar 2026', '13 Mar 2026'],
+      ['Mar 31', 'Apr 1'],
+      ['31/03/26', '01/04/26'],
+      ['2025-W52', '2026-W01'],
+      ['Q4 2025', 'Q1 2026'],
+      ['Monday', 'Tuesday'],
+      [20260331, [20260402, 20260401]],
+      [1_790_000_000, 1_790_000_060],
+      [2025, 2026],
+      [41, [43, 42]],
+      ['lot-41', 'lot-42'],
+      [404, 200, '$.x = 404'],
+      [1, 2, '$.x = 1'],
+      ['MARS-1', 'TWIX-1', '$.x = MARS-1'],
+      [{ version: 11 }, { version: 12 }, '$.x.version = 11'],
+    ])
+      assert.equal((await markersOf(side(dead), side(healthy)))[0]?.text, expected);
+  });
+
+  it('says how many on each side were not compared', async () => {
+    const pile = pileOf(times(10, (n) => ({ body: n < 3 ? times(3000, () => 1) : [1] })));
+    const healthy = {
+      table: pileOf(times(20, () => ({ body: [1] }))).traits,
+      count: 20,
+      among: 900,
+      source: 'waiting',
+    };
+    const [{ comparison }] = await splitByMarkers(pile, groupsOf(pile, [], () => null)[0], healthy);
+    assert.equal(
+      evidenceOf({ count: 10, comparison, origins: [{ name: 'orders' }] }),
+      'Nothing clearly sets them apart from the 20 that were read of the 900 waiting on orders. That leaves out 3 that could not be read in full.',
+    );
   });
 
   it('is not an attribute of one order that failed many times, where that is its own', async () => {
