@@ -281,6 +281,15 @@ describe('triage', () => {
       assert.match(cut.reason, /cancelled after \d+ of 40 messages|Not all those without a trace were compared/);
     });
 
+    it('acts on the node that was read, where a write names none', async () => {
+      const { user, password, managementUrl, brokerUrl } = broker;
+      const nodes = ['a', 'b'].map((name) => ({ name, managementUrl, brokerUrl }));
+      const product = productOn({ name: 'dev', environment: 'development', user, password, nodes });
+      const { failures } = await product.run('triage', { queue: dlq, node: 'b' });
+      const { node, done } = await product.run('retry', { queue: dlq, failure: failures[0].id, dryRun: true });
+      assert.deepEqual([node, done], ['b', 20]);
+    });
+
     it('has a tab that reads only when asked, and that Diagnose leads to', async () => {
       const product = await productWith(broker);
       const screens = await panelsFor(product);
