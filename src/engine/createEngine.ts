@@ -47,7 +47,12 @@ export function createEngine(host: Host, drivers: BrokerDriver[], manifests: rea
     messages: new MessageReads(readAccess, refs, conversion, schemas),
     snapshots: new Snapshots(stats, registry, sessions.health),
   };
-  const shared = { host, drivers, registry, renames, readAccess, reads, refs, audit, schemas };
+  const services = new Map<Service<object>, { dispose?(): void }>();
+  const get = <T extends object>(service: Service<T>): T => {
+    if (!services.has(service)) services.set(service, service(engine));
+    return services.get(service) as T;
+  };
+  const shared = { host, drivers, registry, renames, readAccess, reads, refs, audit, schemas, get };
   const actions = manifests.flatMap((each) => each.actions ?? []);
   const writes = composeWrites(shared, scoped, actions);
 
@@ -56,7 +61,6 @@ export function createEngine(host: Host, drivers: BrokerDriver[], manifests: rea
     for (const part of [preferences, conversion, refs]) part.followRename(rename);
   });
 
-  const services = new Map<Service<object>, { dispose?(): void }>();
   const engine: EngineWithApi = {
     ...shared,
     connectionFiles: new ConnectionFiles(host, registry),
@@ -66,10 +70,6 @@ export function createEngine(host: Host, drivers: BrokerDriver[], manifests: rea
     writes,
     preferences,
     api: new Api(() => engine, [...manifests.flatMap(({ commands = [] }) => commands), ...actions.map(actionCommand)]),
-    get<T extends object>(service: Service<T>) {
-      if (!services.has(service)) services.set(service, service(engine));
-      return services.get(service) as T;
-    },
     dispose() {
       for (const part of [writes, ...services.values(), reads.snapshots, sessions]) part.dispose?.();
     },

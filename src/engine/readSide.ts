@@ -2,6 +2,7 @@ import type { BrokerDriver } from '../model/capabilities/adapter';
 import type { AuditTrail } from './audit/trail';
 import type { ConnectionRegistry } from './connections/registry';
 import type { Renames } from './connections/renames';
+import type { Service } from './engine';
 import type { Host } from './host';
 import type { Reads } from './reads';
 import type { ReadAccess } from './reads/readAccess';
@@ -19,4 +20,6 @@ export interface ReadSide {
   refs: Refs;
   audit: AuditTrail;
   schemas: SchemaCatalogue;
+  /** A feature's service, which is made when it is first asked for. */
+  get<T extends object>(service: Service<T>): T;
 }

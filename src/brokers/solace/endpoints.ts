@@ -51,6 +51,13 @@ export function configurationProblem(queue: Queue | undefined): string | null {
 export const scratchPrefix = 'queuescope.scratch.';
 export const isScratch = (name: string): boolean => name.startsWith(scratchPrefix);
 
+/** Its copies would be read under its own access and masking rules, and not those of the queue that they came from. */
+export function scratchProblem(queue: Queue | undefined): string | null {
+  return queue && isScratch(queue.name)
+    ? `${queue.name} is a scratch queue, whose messages are copies from another.`
+    : null;
+}
+
 export function isPartitioned(queue: Queue | undefined): boolean {
   return (numberIn(queue?.native, 'partitionCount') ?? 0) > 0;
 }

@@ -7,7 +7,7 @@ import type { Queue } from '../../model/topology';
 import { holdsOnlyNewer, lookFor, requireEffect } from '../afterWrite';
 import { numberIn } from '../native';
 import { arrivalAt, requireReceptive } from './copying';
-import { configurationProblem, findEndpoint, kindOf, pathOf } from './endpoints';
+import { configurationProblem, findEndpoint, kindOf, pathOf, scratchProblem } from './endpoints';
 import { readAgain } from './inventory';
 import { findRow, findRows, groupMessageIdOf } from './rows';
 import { accessProblem, versionProblem, type Vpn } from './vpn';
@@ -26,8 +26,8 @@ export const solaceMessageWrites = (vpn: Vpn, restoring?: Restoring): MessageWri
 
   unavailableReason(kind, queue) {
     const own: Partial<Record<MessageWriteKind, string | null>> = {
-      move: versionProblem(vpn, 'Moving a message', 29),
-      copy: versionProblem(vpn, 'Copying a message', 29),
+      move: scratchProblem(queue) ?? versionProblem(vpn, 'Moving a message', 29),
+      copy: scratchProblem(queue) ?? versionProblem(vpn, 'Copying a message', 29),
       purge: versionProblem(vpn, 'Purging', 28),
       'delete-queue': configurationProblem(queue),
     };

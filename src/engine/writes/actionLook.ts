@@ -39,6 +39,8 @@ export interface ActionLook extends CommandLook {
   onScheduled?: boolean;
   /** It is for dead letters, which have an origin, whatever their queue is called. */
   needsOrigin?: boolean;
+  /** It cannot work on a message that could not be read whole. */
+  needsWhole?: boolean;
   /** Its job's page opens without taking the focus, so that the user can run it again. */
   keepsFocus?: boolean;
   /** A native menu's titles are fixed, so a map or a subscription gets this command, whose title does not say "Queue". */

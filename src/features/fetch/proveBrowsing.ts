@@ -19,7 +19,7 @@ export const proveBrowsing = defineAction({
 
   plan(context) {
     const fetching = fetchingOf(context);
-    const { removal, ...run } = withScratchQueue(fetching, (job, scratch) =>
+    const { removal, ...run } = withScratchQueue(context, (job, scratch) =>
       job.attempt([0], async (signal) => {
         const why = await fetching.prove(scratch, signal);
         job.note(why ?? 'Exclusive queues can now be browsed too.');

@@ -29,19 +29,21 @@ export const throughScratchQueue = {
 
 /** The part of a plan that runs `work` with the name of a scratch queue, and then removes that queue however it ends. */
 export function withScratchQueue(
-  fetching: Fetching,
+  context: ActionContext,
   work: (job: JobRun, scratch: string) => Promise<void>,
 ): Pick<Plan, 'request' | 'run'> & { removal: string } {
+  const fetching = fetchingOf(context);
   const scratch = fetching.scratchName();
+  const later = context.engine.host.isBrief ? 'by the next fetch or proof from here' : 'when this editor next connects';
   return {
     request: { scratch },
-    removal: `The scratch queue, ${scratch}, is removed at the end, or after a crash when this editor next connects.`,
+    removal: `The scratch queue, ${scratch}, is removed at the end, or after a crash ${later}. Of the broker’s clients, only those with this connection’s username can read it.`,
     async run(job) {
       const outcome = await settle(work(job, scratch));
       const removal = await settle(fetching.remove(scratch, AbortSignal.timeout(removalMs)));
       if (!removal.ok) {
         const problem = `The scratch queue ${scratch} could not be removed. ${removal.error.problem}`;
-        throw unexpectedReply(problem, 'It is tried again while the editor is open.');
+        throw unexpectedReply(problem, `It is tried again ${later}.`);
       }
       if (!outcome.ok) throw outcome.error;
     },

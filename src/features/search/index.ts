@@ -1,4 +1,5 @@
 export { search } from './commands';
+export { exportQueue } from './exports';
 export { gapSentences } from './coverage';
 export { searchService } from './service';
 export { type Link, LinkReader, linksOfTerm } from './matching/links';

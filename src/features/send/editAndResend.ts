@@ -50,6 +50,7 @@ export const editAndResend = defineAction({
   order: 40,
   on: ['message'],
   buttonAt: { message: true },
+  needsWhole: true,
   takes: 'onRequest',
   words: { label: 'Resend', verb: 'resend', done: 'resent' },
   storable: { anywhere: ['removeOriginal', 'format', 'type', 'schema'] },

@@ -13,8 +13,8 @@ export interface Fetcher {
 
 /** For a broker that is not known to let its queues be browsed. Each way to a body takes a scratch queue of ours. */
 export interface Fetching {
-  /** Why this version or login cannot, or `null`. It sends no request. */
-  unavailableReason(what: 'fetch' | 'prove'): Unavailable | null;
+  /** Why this version, login or queue cannot, or `null`. It sends no request. */
+  unavailableReason(what: 'fetch' | 'prove', source?: Queue): Unavailable | null;
   /** How much one fetch may read, for how long that is kept in memory, and about how many it reads in a minute. */
   limits: { messages: number; bytes: number; minutes: number; perMinute: number };
   /** A name that no queue has. It is stored before the queue is made, so that a crash leaves it known. */

@@ -17,8 +17,8 @@ export type Slot =
   | { at: 'failure'; queue: Queue; failure: string; count: number; hasOrigin: boolean; originProperty?: string }
   | { at: 'groups'; queue: Queue; count: number }
   | { at: 'remedy'; remedy: Remedy; node: string | null }
-  /** Keyed by ref. `queue` is the queue's name. */
-  | { at: 'messageRows'; queue: string; place: MessagePlace; rows: ShownRow[] }
+  /** Keyed by ref. `queue` is the queue's name, and `unread` says why its messages cannot be read whole. */
+  | { at: 'messageRows'; queue: string; place: MessagePlace; rows: ShownRow[]; unread?: string | null }
   /** Keyed by `queueId`. With `withTopics`, each row also stands for the topic that it subscribes to. */
   | { at: 'queueRows'; queues: readonly Queue[]; withTopics?: boolean }
   /** Keyed by name. */

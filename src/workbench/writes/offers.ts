@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import type { Button } from '../../model/panel/view';
 import { publicScope } from '../../engine/reads/scope';
 import type { Drawing, ActionProvider } from '../panels/page';
-import type { Offered } from '../panels/slots';
+import type { Offered, Slot } from '../panels/slots';
 import { pick } from '../prompts/ask';
 import { takesSelection, titleOf } from './catalog';
 import { actionButtonsAt, type ActionButton } from './actionButtons';
@@ -30,6 +30,13 @@ async function hasField({ engine, scope, caller }: Drawing, { action, args, fiel
   return fields.some(({ key }) => key === field);
 }
 
+function whyNotWhole(slot: Slot): string | undefined {
+  if (slot.at === 'messageRows') return slot.unread ?? undefined;
+  const whole = slot.at === 'message' ? slot.whole : undefined;
+  if (whole?.masked) return 'It needs "content" access to this queue.';
+  return whole?.message.incomplete && 'This message could not be read whole.';
+}
+
 /** The writes at each place on a page. What a broker lacks is left out, and what is refused says why. */
 export function offerWrites(writing: Writing): ActionProvider {
   return async (slot, page): Promise<Offered> => {
@@ -48,7 +55,8 @@ export function offerWrites(writing: Writing): ActionProvider {
       actionButtonsAt(slot, pipeline.actions).map(async (actionButton) => {
         const availability = await pipeline.availability(actionButton.action.name, scope, actionButton.on);
         if (availability.state === 'absent' || !(await hasField(page, actionButton))) return [];
-        return [{ ...actionButton, reason: availability.state === 'refused' ? availability.reason : undefined }];
+        const unread = actionButton.action.needsWhole ? whyNotWhole(slot) : undefined;
+        return [{ ...actionButton, reason: availability.state === 'refused' ? availability.reason : unread }];
       }),
     );
     const present = judged.flat();

@@ -5,8 +5,8 @@ import type { Queue } from '../../../model/topology';
 import type { AmqpConnection } from '../../../transport/amqp/connection';
 import { HeldReceiver } from '../../../transport/amqp/heldReceiver';
 import { lookFor } from '../../afterWrite';
-import { textIn, type Native } from '../../native';
-import { isPartitioned, isScratch, pathOf } from '../endpoints';
+import { flagIn, textIn, type Native } from '../../native';
+import { isPartitioned, pathOf, scratchProblem } from '../endpoints';
 import type { Vpn } from '../vpn';
 import { addressOf } from './clientPort';
 
@@ -24,9 +24,9 @@ export const faults = {
 /** Why no link may be attached to this queue, as a sentence, or `null`. */
 export function whyNoBrowse(queue: Queue, verdict: BrowseVerdict | undefined): string | null {
   const { name, consumerCount, maxConsumers } = queue;
-  const reasons = [
+  const reasons: (string | false)[] = [
     queue.scope !== undefined && 'A topic endpoint cannot be browsed.',
-    isScratch(name) && `${name} is a scratch queue, whose messages are copies from another.`,
+    scratchProblem(queue) ?? false,
     queue.temporary && `${name} is temporary, and only the client that made it may bind to it.`,
     isPartitioned(queue) && `${name} is partitioned, and a bind could make the broker share its partitions out anew.`,
     verdict !== undefined && verdict !== 'browses' && faults[verdict],
@@ -35,6 +35,9 @@ export function whyNoBrowse(queue: Queue, verdict: BrowseVerdict | undefined): s
     queue.native?.accessType !== 'non-exclusive' &&
       verdict !== 'browses' &&
       `${name} is exclusive, so it is browsed only once Prove Browsing has shown that this cannot displace its consumer.`,
+    flagIn(queue.native, 'redeliveryEnabled') === false &&
+      verdict !== 'browses' &&
+      `${name} never redelivers, so it is browsed only once Prove Browsing has shown that this takes no message.`,
   ];
   return reasons.find((reason) => reason !== false) ?? null;
 }

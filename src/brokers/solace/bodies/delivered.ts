@@ -80,10 +80,13 @@ export function mayBeOf({ priority, bodyBytes, bytes }: Traits, row: MessageRow)
   return bodyBytes === null || row.size === null || (bodyBytes <= row.size && row.size <= bytes + overheadBytes);
 }
 
-export function fingerprintOf({ messageId, correlationId, timestamp, properties, body }: Message): Fingerprint {
+/** Solace's clients set no id or time unless asked to, so the topic or another header may be all that tells two apart. */
+export function fingerprintOf(message: Message): Fingerprint {
+  const { messageId, correlationId, timestamp, properties, body } = message;
+  const { address, replyTo, subject, groupId, contentType, priority } = message;
   const own = properties.filter(({ name }) => !name.startsWith('JMSX'));
   const values = own.map(({ name, value }): [string, string] => [name, valueText(value)]);
-  values.push(['', idText(correlationId) ?? '']);
+  values.push(['', JSON.stringify([idText(correlationId), address, replyTo, subject, groupId, contentType, priority])]);
   values.sort(([a], [b]) => (a < b ? -1 : a > b ? 1 : 0));
   return { id: idText(messageId), timestamp, originId: null, values, body: startOfBody(body) };
 }

@@ -6,7 +6,7 @@ import { coverageOf } from '../../../model/coverage';
 import type { MessageRow } from '../../../model/message/message';
 import type { Queue } from '../../../model/topology';
 import type { HeldReceiver } from '../../../transport/amqp/heldReceiver';
-import { numberIn, textIn } from '../../native';
+import { flagIn, numberIn, textIn } from '../../native';
 import { readAgain } from '../inventory';
 import { listRows, wasNeverDelivered } from '../rows';
 import type { Vpn } from '../vpn';
@@ -44,6 +44,15 @@ function hasLostNone(before: Queue, now: Queue): boolean {
   return (
     departedFrom(before) !== null && departedFrom(before) === departedFrom(now) && signsOf(before) === signsOf(now)
   );
+}
+
+/** A delivery may leave its priority out, but those that give the same one must have rows that do. */
+function priorityCheck() {
+  const listed = new Map<number | null, number | null>();
+  return ({ priority }: Traits, row: MessageRow): boolean => {
+    if (!listed.has(priority)) listed.set(priority, row.priority);
+    return listed.get(priority) === row.priority;
+  };
 }
 
 /**
@@ -112,15 +121,18 @@ export class Pass {
       (numberIn(last.native, 'bindSuccessCount') ?? NaN) - (numberIn(first.native, 'bindSuccessCount') ?? NaN);
     const wasAlone = !this.hadConsumers && !first.deliveringCount && binds <= 1;
     const tied: [MessageRow, Traits][] = [];
+    // Such a queue may deliver by priority, which any row may be the first to show.
+    const isInOrder = flagIn(first.native, 'respectMsgPriorityEnabled') ? priorityCheck() : undefined;
     for await (const rows of listRows(parts.vpn, first, { limit: traits.length }, signal)) {
       let isDone = false;
       for (const row of rows) {
         if (!wasAlone && !wasNeverDelivered(row)) return [];
         const [own, previous] = [traits[tied.length], tied.at(-1)?.[0]];
         if (!own || !mayBeOf(own, row) || (previous && BigInt(previous.brokerId) >= BigInt(row.brokerId))) return [];
+        if (isInOrder?.(own, row) === false) return [];
         isDone = isEnough(row, tied.push([row, own]) - 1) || isDone;
       }
-      if (isDone) break;
+      if (isDone && !isInOrder) break;
     }
     return hasLostNone(first, await readAgain(parts.vpn, first, signal)) ? tied : [];
   }

@@ -10,7 +10,7 @@ import { HeldReceiver } from '../../../transport/amqp/heldReceiver';
 import { AmqpSender } from '../../../transport/amqp/sender';
 import { requireEffect } from '../../afterWrite';
 import { numberIn } from '../../native';
-import { endpointKinds, findEndpoint, isScratch, kindOf, pathOf, scratchPrefix } from '../endpoints';
+import { endpointKinds, findEndpoint, isScratch, kindOf, pathOf, scratchPrefix, scratchProblem } from '../endpoints';
 import { readQueue } from '../inventory';
 import { megabyte } from '../layout';
 import { allRows, groupMessageIdOf } from '../rows';
@@ -48,6 +48,8 @@ async function openFetcher(
     maxMsgSpoolUsage: Math.ceil((2 * bytes) / megabyte) + 10,
     maxMsgSize: numberIn(source.native, 'maxMsgSize') ?? undefined,
     maxDeliveredUnackedMsgsPerFlow: fetchLimits.messages,
+    // Other clients may share our username. Our link is attached before the first copy, and leaves them no bind.
+    maxBindCount: 1,
   };
   const scratch = await create(parts, name, room, signal);
   const connection = await port.pool.take(signal);
@@ -125,7 +127,8 @@ export function solaceFetching(bodies: Bodies): Fetching {
   const { vpn } = bodies.parts;
   return {
     limits: fetchLimits,
-    unavailableReason: (what) => (what === 'fetch' ? fetchProblem(vpn) : accessProblem(vpn)),
+    unavailableReason: (what, source) =>
+      what === 'fetch' ? (fetchProblem(vpn) ?? scratchProblem(source)) : accessProblem(vpn),
     scratchName: () => `${scratchPrefix}${randomBytes(8).toString('hex')}`,
     open: (scratch, source, rows, signal) => openFetcher(bodies, scratch, source, rows, signal),
     async prove(scratch, signal) {

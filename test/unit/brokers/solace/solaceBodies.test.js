@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { gzipSync } from 'node:zlib';
 import rhea from 'rhea';
 import { eventually } from '../../../support/eventually.js';
-import { panelsFor } from '../../../support/panels.js';
+import { buttonsIn, panelsFor } from '../../../support/panels.js';
 import { clientLogin } from '../../../support/solaceAmqp.js';
 import { eachWithBodies, order, shared } from '../../../support/solaceBodies.js';
 
@@ -54,31 +54,6 @@ describe('bodies on Solace, by browsing', () => {
     }
   });
 
-  it('triages, and deletes exactly one failure', async () => {
-    const queue = on.fill('orders', 3);
-    const fail = (n) =>
-      on.server.spool.put(queue, { body: 'x', application_properties: { error: `Order ${n} is late` } });
-    [1, 2].forEach(fail);
-    const { failures, complete } = await on.run('triage', { queue: 'orders' });
-    assert.deepEqual(
-      [failures.map(({ count, summary }) => [count, summary]), complete],
-      [
-        [
-          [3, 'No reason recorded'],
-          [2, 'Order * is late'],
-        ],
-        true,
-      ],
-    );
-    fail(3);
-    const kept = queue.msgs.map(({ msgId }) => msgId).toSpliced(3, 2);
-    await on.run('delete', { queue: 'orders', failure: failures[1].id, reason: 'Test' });
-    assert.deepEqual(
-      queue.msgs.map(({ msgId }) => msgId),
-      kept,
-    );
-  });
-
   it('decodes, counts by a path and exports, and masks all of it without content access', async () => {
     const { spool } = on.server;
     const packed = rhea.message.data_section(gzipSync('{"order":9}'));
@@ -120,7 +95,9 @@ describe('bodies on Solace, by browsing', () => {
       } = await on.run('triage', { queue: dead.name });
       assert.deepEqual([largest.exception, largest.count, complete], [exception, count, true]);
       amqp.onEvent = undefined;
+      const later = spool.put(dead, order(8, { application_properties: { exception: causes[2 - count] } }));
       await on.write('move', { queue: dead.name, failure: largest.id, target: 'parked' });
+      spool.consume(dead, later);
     }
     assert.deepEqual(
       spool.read(parked).map(({ message_id }) => message_id),
@@ -146,36 +123,37 @@ describe('bodies on Solace, by browsing', () => {
     assert.deepEqual([left(source), left(target)], [['order-1', 'order-3'], ['order-2']]);
   });
 
-  for (const namesFlows of [true, false]) {
-    for (const [copyMode, reason] of [
-      ['refuses', /Unsupported source/],
-      ['ignores', /would consume/],
-      ['echoes', /would consume/],
-    ]) {
-      it(`gives no credit to a broker that ${copyMode} copy mode and ${namesFlows ? 'names' : 'hides'} our flow`, async () => {
-        Object.assign(on.server.amqp, { copyMode, namesFlows });
-        const { msgs } = on.fill('orders', 2);
-        const result = await on.find('orders', { term: msgs[1].replicationGroupMsgId });
-        assert.deepEqual([result.hits.length, result.complete], [1, false]);
-        assert.match(result.reason, reason);
-        assert.match(result.reason, /Fetch Bodies/);
-        assert.equal((await on.open('orders', 0)).incomplete, 'cut');
-        await assert.rejects(on.run('export', { queue: 'orders', file: 'a.messages.jsonl' }), reason);
-        if (copyMode !== 'refuses') assert.equal(on.server.amqp.attaches.length, 1);
-      });
-    }
+  // Only where the attach echoes copy mode is SEMP asked for our flow.
+  for (const [copyMode, namesFlows, reason] of [
+    ['refuses', true, /Unsupported source/],
+    ['ignores', true, /would consume/],
+    ['echoes', true, /would consume/],
+    ['echoes', false, /would consume/],
+  ]) {
+    it(`gives no credit to a broker that ${copyMode} copy mode and ${namesFlows ? 'names' : 'hides'} our flow`, async () => {
+      Object.assign(on.server.amqp, { copyMode, namesFlows });
+      const { msgs } = on.fill('orders', 2);
+      const result = await on.find('orders', { term: msgs[1].replicationGroupMsgId });
+      assert.deepEqual([result.hits.length, result.complete], [1, false]);
+      assert.match(result.reason, reason);
+      assert.match(result.reason, /Fetch Bodies/);
+      assert.equal((await on.open('orders', 0)).incomplete, 'cut');
+      await assert.rejects(on.run('export', { queue: 'orders', file: 'a.messages.jsonl' }), reason);
+      if (copyMode !== 'refuses') assert.equal(on.server.amqp.attaches.length, 1);
+    });
   }
 
   it('attaches to no queue where a bind could do harm', async () => {
     on.fill('exclusive', 1, {});
     on.fill('partitioned', 1, { ...shared, partitionCount: 2 });
+    on.fill('once', 1, { ...shared, redeliveryEnabled: false });
     on.fill('paused', 1, { ...shared, egressEnabled: false });
     on.fill('single', 1, { ...shared, maxBindCount: 1 });
     on.fill('temporary', 1, { ...shared, durable: false });
     on.fill('endpoint', 1, shared, 'topicEndpoints');
     for (const [queue, reason] of Object.entries({
       ...{ exclusive: /Prove Browsing/, partitioned: /partitioned/, paused: /paused/ },
-      ...{ single: /last bind/, temporary: /temporary/, endpoint: /topic endpoint cannot/ },
+      ...{ once: /never redelivers/, single: /last bind/, temporary: /temporary/, endpoint: /topic endpoint cannot/ },
     })) {
       await assert.rejects(on.find(queue, { payload: 'sku' }), reason);
       assert.equal((await on.open(queue, 0)).incomplete, 'cut');
@@ -202,6 +180,29 @@ describe('bodies on Solace, by browsing', () => {
     spool.put(on.fill('reversed', 1), order(2, { body: 'x'.repeat(2000) }));
     amqp.reverses = true;
     assert.equal((await on.open('reversed', 0)).incomplete, 'cut');
+  });
+
+  it('ties no body where a queue delivers by priority, although the first page of rows shows no sign of it', async () => {
+    const { amqp, spool } = on.server;
+    const queue = on.fill('urgent', 0, { ...shared, respectMsgPriorityEnabled: true });
+    for (let n = 100; n < 300; n++) spool.put(queue, { body: String(n), ...(n < 200 && { priority: 1 }) });
+    amqp.reverses = true;
+    assert.equal((await on.open('urgent', 0)).incomplete, 'cut');
+    amqp.reverses = false;
+    assert.deepEqual((await on.open('urgent', 0)).body, { text: '100' });
+  });
+
+  it('does not take a hit for its twin of another topic', async () => {
+    const { amqp, spool } = on.server;
+    const queue = on.fill('pings', 1);
+    const [us, eu] = ['us', 'eu'].map((place) => spool.put(queue, { to: `topic://${place}`, body: 'ping' }));
+    amqp.onEvent = (name) => name === 'attach' && spool.consume(queue);
+    const [{ ref, brokerId }] = (await on.find('pings', { destination: 'eu' })).hits;
+    amqp.onEvent = undefined;
+    assert.deepEqual([brokerId, (await on.run('openMessage', { queue: 'pings', ref })).address], [null, 'eu']);
+    spool.consume(queue, eu);
+    assert.equal((await on.write('delete', { queue: 'pings', refs: [ref] })).skipped, 1);
+    assert.deepEqual(queue.msgs, [us]);
   });
 
   it('ties no body where a consumer gave a message back during the browse, and ties it once that is over', async () => {
@@ -268,13 +269,19 @@ describe('bodies on Solace, by browsing', () => {
     on.fill('orders', 1);
     on.fill('exclusive', 1, {});
     const screens = await panelsFor(on.product);
-    const showing = async (route, ...patterns) =>
-      screens.open(route).shows((view) => patterns.forEach((pattern) => assert.match(JSON.stringify(view), pattern)));
+    const showing = (route, whyNoEdit, ...patterns) =>
+      screens.open(route).shows((view) => {
+        for (const pattern of patterns) assert.match(JSON.stringify(view), pattern);
+        assert.match(
+          buttonsIn(view).find(({ label }) => label.startsWith('Edit and Resend')).disabled ?? '',
+          whyNoEdit,
+        );
+      });
     const message = async (queue) => ({ page: 'message', queue, ref: (await on.refs(queue))[0] });
-    await showing(await message('orders'), /sku-1x/, /cart-1/, /Replication group id/, /Open in Editor/);
-    await showing(await message('exclusive'), /Prove Browsing…/, /Fetch Body…/);
-    await showing({ page: 'queue', queue: 'exclusive' }, /Prove Browsing…/, /Fetch All…/);
-    screens.dispose?.();
+    await showing(await message('orders'), /^$/, /sku-1x/, /cart-1/, /Replication group id/, /Open in Editor/);
+    await showing(await message('exclusive'), /not be read whole/, /Prove Browsing…/, /Fetch Body…/);
+    await showing({ page: 'queue', queue: 'exclusive' }, /is exclusive/, /Prove Browsing…/, /Fetch All…/);
+    screens.dispose();
   });
 
   describe('and the connection', () => {

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { fork } from 'node:child_process';
 import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { bodyRoutes } from '../../../support/bodyRoutes.js';
 import { eventually } from '../../../support/eventually.js';
@@ -78,6 +79,35 @@ describe('writes that involve bodies on Solace', () => {
       assert.deepEqual(idsOn(queue), ['order-1', 'order-3']);
       await on.write('restore', { job: id });
       assert.deepEqual(idsOn(queue), ['order-1', 'order-3', 'order-2']);
+    });
+
+    it('exports just what it fetched to a new file, without which the command line has no use for it', async () => {
+      on.fill('orders', 3, {});
+      on.product.engine.host.isBrief = true;
+      const fetch = (args) => on.write('fetchBodies', { queue: 'orders', all: true, limit: 2, ...args });
+      await assert.rejects(fetch(), /Give "file"/);
+      const { status, notes } = await fetch({ file: 'a.messages.jsonl' });
+      const lines = readFileSync(join(on.product.folder, 'a.messages.jsonl'), 'utf8').trim().split('\n');
+      assert.deepEqual(
+        [status, notes, lines.map((line) => JSON.parse(line).body.text)],
+        ['completed', ['Wrote 2 messages to the file.'], [order(1).body, order(2).body]],
+      );
+      const writes = on.server.writes().length;
+      await assert.rejects(fetch({ file: 'a.messages.jsonl' }), /exists/);
+      assert.equal(on.server.writes().length, writes);
+    });
+
+    it('lets nobody else bind to its queue, and nothing be fetched, moved or copied out of one', async () => {
+      const { spool } = on.server;
+      on.fill('orders', 1, {});
+      let made;
+      on.server.fault(/copyMsg/, { run: () => (made = spool.queues.get(on.scratchQueues()[0]).data) });
+      await on.write('fetchBodies', { queue: 'orders', all: true });
+      assert.deepEqual([made.owner, made.permission, made.maxBindCount], ['reader', 'no-access', 1]);
+      const { name: queue } = on.fill('queuescope.scratch.left', 1);
+      for (const [name, args] of [['fetchBodies'], ['move', { target: 'orders' }], ['resubmit', { target: 'orders' }]])
+        await assert.rejects(on.write(name, { queue, all: true, ...args }), /is a scratch queue/);
+      spool.queues.delete(queue);
     });
 
     it('reads a topic endpoint, and skips what a consumer takes meanwhile', async () => {

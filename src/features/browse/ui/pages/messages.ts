@@ -144,7 +144,7 @@ export async function messagesTab(
   const selector = state.selector || undefined;
   const [matching, picked] = await Promise.all([
     page.offers({ at: 'matching', queue, place: 'waiting', selector, rows }),
-    page.offers({ at: 'messageRows', queue: queue.name, place: 'waiting', rows }),
+    page.offers({ at: 'messageRows', queue: queue.name, place: 'waiting', rows, unread: wholeBodiesUnavailable }),
   ]);
   const onContent = (look: ActionLook, name: CommandName, args: (refs: string[]) => object) => {
     const disabled = accessRefusal(page.profile, queue.name, 'payload', look.label)?.problem;
