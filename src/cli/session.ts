@@ -42,7 +42,7 @@ export interface Session {
   caller: Caller;
   workspace: Workspace;
   /** Lets commands read and write files in this folder too. */
-  allowFolder(folder: string): void;
+  allowFolder: (folder: string) => void;
 }
 
 export interface SessionKind {

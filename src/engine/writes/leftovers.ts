@@ -54,11 +54,13 @@ export class Leftovers {
     if (this.isDisposed || open.length === 0) return true;
     return access.use({ connection }, caller, { afresh: false }, async (context) => {
       const { identity, profile } = context.session;
-      const own = open.filter((job) => job.broker === identity.id && !job.dryRun);
+      // After a failover, the connection's other node has what the job left.
+      const own = open.filter((job) => (job.broker === identity.id || job.connectionId === connection) && !job.dryRun);
       if (policyRefusal(profile)) return true;
       for (const { id } of own.filter(hasEnded)) {
         await recovery.holding(id, async (held) => {
           const removed = await this.actionOf(held.job)?.cleanUp?.(context, held.job);
+          if (!removed && held.job.broker !== identity.id) return;
           held.update({ request: undefined });
           if (removed) held.note(removed);
           await held.save();

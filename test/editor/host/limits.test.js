@@ -120,7 +120,8 @@ describe('the limits of a page', () => {
     const queues = times(201, (n) => ({ name: `q${n}`, messageCount: n + 1, consumerCount: 0 }));
     const stats = { queueDetails: async (_scope, asked) => asked.map(() => ({ size: 7 })) };
     const drawing = { ...page, profile: { access: [] }, engine: { reads: { stats } } };
-    const [, { rows }] = await queueTable({ ...drawing, snapshot: async () => ({ queues }) }, {});
+    const counts = { snapshot: async () => ({ queues }), fill: (_page, snapshot) => snapshot };
+    const [, { rows }] = await queueTable(drawing, {}, counts);
     assert.deepEqual(
       rows.map(({ cells }) => cells[2]),
       [...times(200, () => 7), null],

@@ -145,7 +145,7 @@ export class Table extends LightElement {
 
   private heading(): TemplateResult | typeof nothing {
     if (!this.hasHeading) return nothing;
-    const { id, title, rows, fixed, actions, groups } = this.block;
+    const { id, title, rows, fixed, actions } = this.block;
     const picked = this.rows.filter(({ key }) => this.ticked.has(key));
     const isLong = rows.length > filterAbove || (!title && rows.length > 0);
     const filterable = !fixed && (this.filter !== '' || (isLong && picked.length === 0));

@@ -48,7 +48,7 @@ export function writeMessage(
   const parts = readWireFields(new Cursor(bytes)).map(({ number, type, start, from, to, end }) => ({
     number,
     type,
-    whole: bytes.subarray(start, end) as Uint8Array,
+    whole: bytes.subarray(start, end),
     content: bytes.subarray(from, to),
   }));
   const originals = groupBy(parts, ({ number }) => number);

@@ -9,6 +9,7 @@ import { root } from '../../../support/paths.js';
 import { eachWithBodies, order, shared } from '../../../support/solaceBodies.js';
 import { content } from '../../../support/solaceSpool.js';
 import { sempError } from '../../../support/solaceStandIn.js';
+import { startProxy } from '../../../support/tcpProxy.js';
 
 describe('writes that involve bodies on Solace', () => {
   const on = eachWithBodies();
@@ -161,17 +162,26 @@ describe('writes that involve bodies on Solace', () => {
       await eventually(() => assert.deepEqual(on.scratchQueues(), []));
     });
 
-    it('has its queue removed after a crash, by the next window that connects', async function () {
+    it('has its queue removed after a crash, by the next window that connects, to any node', async function () {
       this.timeout(60_000);
       on.fill('orders', 2, {});
       const { folder, storage } = on.product;
       const copying = new Promise((run) => on.server.fault(/copyMsg/, { after: true, stall: true, run }));
       const child = fork(join(root, 'test/support/otherWindow.js'), { execArgv: ['--import', 'tsx'] });
       const args = { queue: 'orders', all: true };
-      child.send({ file: { connections: [on.server.connection()] }, folder, storage, name: 'fetchBodies', args });
+      const mate = await startProxy(Number(new URL(on.server.url).port));
+      const managementUrl = mate.url(on.server.url);
+      child.send({
+        file: { connections: [on.server.connection({ managementUrl })] },
+        folder,
+        storage,
+        name: 'fetchBodies',
+        args,
+      });
       await copying;
       child.kill('SIGKILL');
       await once(child, 'exit');
+      await mate.close();
       assert.equal(on.scratchQueues().length, 1);
       await on.rows('listQueues');
       await eventually(async () => assert.match((await audit())[0].detail, /had been left behind, and was removed/));
