@@ -89,8 +89,10 @@ export async function attach(broker, address, { selector, browse = false } = {})
   await orClose(until((resolve) => receiver.once('receiver_open', () => receiver.source?.address && resolve())));
 
   /** Waits for `count` more messages; with `drain`, only until the broker has no more. */
-  const take = (count, { drain = false } = {}) =>
-    orClose(
+  const take = (count, { drain = false } = {}) => {
+    // Artemis overlooks one drain in a few thousand.
+    const askingAgain = drain ? setInterval(() => receiver.drain_credit(), 5000) : undefined;
+    return orClose(
       until((resolve) => {
         const goal = messages.length + count;
         if (count === 0) return resolve();
@@ -100,7 +102,8 @@ export async function attach(broker, address, { selector, browse = false } = {})
         receiver.add_credit(count);
         if (drain) receiver.drain_credit();
       }),
-    );
+    ).finally(() => clearInterval(askingAgain));
+  };
   const settle = (outcome) => {
     for (const delivery of deliveries.splice(0)) delivery[outcome]();
   };
@@ -132,9 +135,7 @@ export async function browse(broker, address, options) {
   for (let emptyDrains = 0; emptyDrains < 2; browser.accept()) {
     if (emptyDrains > 0) await sleep(25);
     const before = browser.messages.length;
-    // Artemis 2.44 overlooks one drain in a few thousand.
-    const askingAgain = setInterval(() => browser.receiver.drain_credit(), 5000);
-    await browser.take(500, { drain: true }).finally(() => clearInterval(askingAgain));
+    await browser.take(500, { drain: true });
     emptyDrains = browser.messages.length > before ? 0 : emptyDrains + 1;
   }
   await browser.close();

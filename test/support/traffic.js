@@ -57,7 +57,8 @@ export async function startTraffic(broker, queue, { catchesUp = false } = {}) {
 export async function drain(broker, queue) {
   const count = await broker.count(queue);
   const consumer = await broker.hold(queue);
-  while (consumer.messages.length < count) {
+  // The count may include acknowledgements that the broker has yet to record.
+  while (consumer.messages.length < count && (await broker.count(queue)) > 0) {
     await consumer.take(500, { drain: true });
     consumer.accept();
   }

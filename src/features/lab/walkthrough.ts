@@ -19,8 +19,7 @@ export function runningLab(all: readonly ConnectionProfile[], outer: string | un
 export const walkthrough = {
   id: 'start',
   title: 'Get Started with Queuescope',
-  description:
-    'Start a real broker, find out why a listener is silent, and go from a pile of dead letters to its causes.',
+  description: 'Start a real broker, and find out why messages wait or fail.',
   steps: [
     step(
       'lab',

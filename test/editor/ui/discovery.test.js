@@ -58,7 +58,7 @@ spring.artemis.broker-url: (tcp://mq1.invalid:61616,tcp://mq2.invalid:61616)\n`,
     await eventually(() => editor.command('queuescope.reloadConnections'));
 
     await editor.command('queuescope.getStarted');
-    await editor.page.getByText('Retry a dead letter', { exact: true }).waitFor();
+    await editor.page.getByText('Retry one cause', { exact: true }).waitFor();
     assert.equal(proxy.connections, 0);
     assert.doesNotMatch(await log(), /Skipped/);
     await editor.palette('Queuescope: Add Connection');
