@@ -25,6 +25,8 @@ describe('the screens of brokers of another shape', () => {
       [editor, server] = await Promise.all([sharedEditor(), start()]);
       await editor.reset();
       await editor.writeConnections({ connections: [server.connection(server.settings)] });
+      // The connection before it may have had the same name.
+      await editor.command('queuescope.reloadConnections');
       await editor.openView();
     });
     beforeEach(() => editor.reset());
