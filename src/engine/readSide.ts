@@ -2,7 +2,6 @@ import type { BrokerDriver } from '../model/capabilities/adapter';
 import type { AuditTrail } from './audit/trail';
 import type { ConnectionRegistry } from './connections/registry';
 import type { Renames } from './connections/renames';
-import type { Service } from './engine';
 import type { Host } from './host';
 import type { Reads } from './reads';
 import type { ReadAccess } from './reads/readAccess';
@@ -20,6 +19,6 @@ export interface ReadSide {
   refs: Refs;
   audit: AuditTrail;
   schemas: SchemaCatalogue;
-  /** A feature's service, which is made when it is first asked for. */
-  get<T extends object>(service: Service<T>): T;
+  /** As `Engine.get`. A service is given the whole engine, whose type is built on this one. */
+  get<T extends object>(service: (engine: never) => T): T;
 }
