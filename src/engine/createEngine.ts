@@ -48,7 +48,8 @@ export function createEngine(host: Host, drivers: BrokerDriver[], manifests: rea
     snapshots: new Snapshots(stats, registry, sessions.health),
   };
   const services = new Map<Service<object>, { dispose?(): void }>();
-  const get = <T extends object>(service: Service<T>): T => {
+  const get = <T extends object>(given: (engine: never) => T): T => {
+    const service = given as Service<T>;
     if (!services.has(service)) services.set(service, service(engine));
     return services.get(service) as T;
   };

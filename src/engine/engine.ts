@@ -17,6 +17,5 @@ export interface Engine extends ReadSide {
   conversion: ConversionConsent;
   preferences: Preferences;
   writes: Writes;
-  get<T extends object>(service: Service<T>): T;
   dispose(): void;
 }

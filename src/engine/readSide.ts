@@ -19,6 +19,6 @@ export interface ReadSide {
   refs: Refs;
   audit: AuditTrail;
   schemas: SchemaCatalogue;
-  /** As `Engine.get`. A service is given the whole engine, whose type is built on this one. */
+  /** Makes a feature's `Service` on first use. That is given the whole engine, whose type is built on this one. */
   get<T extends object>(service: (engine: never) => T): T;
 }

@@ -10,7 +10,7 @@ import { stockClassic } from './seed.js';
 
 const [total, killsEachWay] = [scaled(10_000), scaled(25)];
 
-const [leastForEach, mostInOneRun] = [150, 1000];
+const step = 500;
 
 let seed = 1;
 const random = () => (seed = (seed * 48_271) % 2_147_483_647) / 2_147_483_647;
@@ -25,7 +25,7 @@ await benchmark(async ({ broker, classic, goal }) => {
   await sendWithJava(activemq, 'openwire', 'orders', bodies);
   let [kills, onBoth] = [0, 0];
 
-  /** Each kill comes a random moment after the target has taken a random number more. */
+  /** Kills come in turn a random moment after the target has taken more, and a random moment before it would have. */
   async function moveThroughKills(from, to) {
     const place = [
       '--connection',
@@ -38,15 +38,20 @@ await benchmark(async ({ broker, classic, goal }) => {
       'orders',
     ];
     let command = ['move', ...place, '--all', '--reason', 'a benchmark'];
+    let untilArrival;
     for (let left = killsEachWay; left > 0; left--) {
       const before = await to.count('orders');
-      // Steps grow fast, so a late kill can use up what the other kills need.
-      const mayWait = total - before > left * leastForEach + mostInOneRun;
-      const due = before + 1 + (mayWait ? Math.floor(random() * 300) : 0);
-      const run = cli.start(...command, '--yes');
-      const isRunning = () => run.child.exitCode === null;
-      while (isRunning() && (await to.count('orders')) < due) await sleep(2);
-      await sleep(random() * (mayWait ? 100 : 10));
+      // A run's first step is large, so kills after an arrival alone would use up the messages.
+      const isLate = left === killsEachWay || (left % 2 === 1 && total - before > 4 * step);
+      const [run, began] = [cli.start(...command, '--yes'), performance.now()];
+      const share = total - before > 2 * step ? 0.6 + 0.4 * random() : 0.5 * random();
+      const until = isLate ? Infinity : began + share * untilArrival;
+      while (run.child.exitCode === null && performance.now() < until && (await to.count('orders')) <= before)
+        await sleep(2);
+      if (isLate) {
+        untilArrival = performance.now() - began;
+        await sleep(random() * 100);
+      }
       run.child.kill('SIGKILL');
       const { status, out, err } = await run.ended;
       assert.equal(status, null, `It ended before its kill: ${err}${out}`);

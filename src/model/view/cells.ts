@@ -83,7 +83,7 @@ export function addressLink(address: string | null): Cell {
 
 /** A column together with the way to fill it, so that a new column is one entry. */
 export interface ColumnOf<T> extends Column {
-  cell: (item: T) => Cell;
+  cell(this: void, item: T): Cell;
   /** It names what the row belongs to, and is left out on that object's own page. */
   owner?: boolean;
 }

@@ -45,7 +45,9 @@ export function writeMessage(
   const edited = asFields(value, path);
   const bytes = asBuffer(original ?? new Uint8Array());
   const before = original && read(shape, bytes);
-  const parts = readWireFields(new Cursor(bytes)).map(({ number, type, start, from, to, end }) => ({
+  const parts: { number: number; type: number; whole: Uint8Array; content: Buffer }[] = readWireFields(
+    new Cursor(bytes),
+  ).map(({ number, type, start, from, to, end }) => ({
     number,
     type,
     whole: bytes.subarray(start, end),
