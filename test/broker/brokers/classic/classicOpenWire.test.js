@@ -210,7 +210,7 @@ describe('Classic over OpenWire', () => {
     it('restores scheduled messages as persistent as they were or more, and those of AMQP whole', async () => {
       const queue = await broker.newQueue('later');
       const properties = { AMQ_SCHEDULED_DELAY: 3_600_000n };
-      await sendWithJava(broker, 'openwire', queue, { text: 'jms', type: 'Order', properties });
+      await sendWithJava(broker, 'openwire', queue, { text: 'of OpenWire', type: 'Order', properties });
       const ids = await sendWithJava(broker, 'qpid', queue, [
         { text: 'kept', type: 'Order', delay: 3_600_000 },
         { text: 'fleeting', durable: false, delay: 3_600_000 },
@@ -222,7 +222,7 @@ describe('Classic over OpenWire', () => {
       Date.now = () => now() + 7_200_000;
       assertReport(await product.write('restore', { job }).finally(() => (Date.now = now)), completed(3));
       const seen = await consumeWithJava(broker, 'openwire', queue, 3);
-      const [jms, kept, fleeting] = ['jms', 'kept', 'fleeting'].map((text) =>
+      const [jms, kept, fleeting] = ['of OpenWire', 'kept', 'fleeting'].map((text) =>
         seen.find(({ body }) => body.includes(text)),
       );
       assert.deepEqual([jms.durable, kept.durable, fleeting.durable], [true, true, false]);
