@@ -185,6 +185,29 @@ describe('an OpenWire port that misbehaves', () => {
     );
   });
 
+  it('is dialled up to three times where it greets and hangs up, and once where it does not greet', async () => {
+    let dials = 0;
+    const count = () => dials++;
+    const hangingUp = (times) => ({
+      get browse() {
+        return dials > times ? (id) => dispatches(id, raws) : undefined;
+      },
+    });
+    const closed = { kind: 'unreachable', message: /closed the connection/ };
+    server.prependListener('connection', count);
+    try {
+      assert.deepEqual([await read(hangingUp(2)), dials], [raws, 3]);
+      dials = 0;
+      await assert.rejects(read(hangingUp(3)), closed);
+      assert.equal(dials, 3);
+      dials = 0;
+      await assert.rejects(read({ hello: '' }), closed);
+      assert.equal(dials, 1);
+    } finally {
+      server.off('connection', count);
+    }
+  });
+
   it('is never taken to have ended a browse that it cut', async () => {
     await fc.assert(
       fc.asyncProperty(fc.nat(), async (at) => {

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type net from 'node:net';
 import type { Endpoint } from '../../model/connection/endpoint';
-import { type ErrorKind, overLimit, QueuescopeError } from '../../base/errors';
+import { type ErrorKind, isKind, overLimit, QueuescopeError } from '../../base/errors';
 import type { Field } from '../../model/message/message';
 import { FramedConnection } from '../framedConnection';
 import { longField, numberNamed } from '../jms';
@@ -21,6 +21,7 @@ const version = 12;
 const magic = Buffer.from('ActiveMQ');
 /** Either side may give up on the other after this long without a frame. The lower of the two sides' values applies. */
 const inactivityMs = 30_000;
+const mostDials = 3;
 
 const options: Field[] = [
   ...['TightEncodingEnabled', 'CacheEnabled', 'SizePrefixDisabled', 'StackTraceEnabled'].map((name): Field => ({
@@ -47,13 +48,21 @@ export class OpenWireConnection extends FramedConnection {
   private greeted = false;
   private brokerInfo: Buffer | undefined;
 
-  static open(endpoint: Endpoint, clientPrefix: string, signal: AbortSignal): Promise<OpenWireConnection> {
-    const clientId = `${clientPrefix}${randomUUID()}`;
-    return FramedConnection.dial(
-      endpoint,
-      (url, dial) => new OpenWireConnection(endpoint, url, dial, clientId),
-      signal,
-    );
+  /**
+   * Classic hangs up without its answer where it refuses a login while it is still starting that connection.
+   * So a port that greets and then hangs up is dialled again.
+   */
+  static async open(endpoint: Endpoint, clientPrefix: string, signal: AbortSignal): Promise<OpenWireConnection> {
+    for (let dials = 1; ; dials++) {
+      let connection: OpenWireConnection | undefined;
+      const create = (url: URL, dial: () => net.Socket) =>
+        (connection = new OpenWireConnection(endpoint, url, dial, `${clientPrefix}${randomUUID()}`));
+      try {
+        return await FramedConnection.dial(endpoint, create, signal);
+      } catch (error) {
+        if (dials === mostDials || !connection?.greeted || !isKind(error, 'unreachable')) throw error;
+      }
+    }
   }
 
   private constructor(
@@ -143,9 +152,9 @@ export class OpenWireConnection extends FramedConnection {
 
   protected async logIn(signal: AbortSignal): Promise<void> {
     const { user = null, password = null } = this.endpoint.amqpLogin ?? this.endpoint.login ?? {};
-    const actionButtons = encodeFields(options);
+    const offered = encodeFields(options);
     const greeting = new WireWriter().byte(types.wireFormat).bytes(magic).int(version);
-    this.write(greeting.boolean(true).int(actionButtons.length).bytes(actionButtons).done());
+    this.write(greeting.boolean(true).int(offered.length).bytes(offered).done());
     await this.until(() => this.greeted, signal);
     await this.call(
       signal,
