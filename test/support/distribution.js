@@ -1,4 +1,4 @@
-/** A stock Artemis distribution with its console, changed only in ports, speed and one more user. */
+/** A stock Artemis distribution with its console, changed only in ports, speed, one more user and a fault of 2.28. */
 import { appendFile, readFile, readdir, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
@@ -57,6 +57,12 @@ export async function createDistribution(folder, { version, name, ports, user, p
       .replace('<critical-analyzer>true', '<critical-analyzer>false')
       .replace('<address-setting match="#">', '$&<max-delivery-attempts>1</max-delivery-attempts>'),
   );
+  // 2.28 writes a large OpenWire message in chunks, and lets a reply in between them, which ends the Java client's
+  // connection (ARTEMIS-4163). Queuescope speaks no OpenWire to Artemis, so whole writes change nothing that it sees.
+  if (version === '2.28')
+    await edit('broker.xml', (xml) =>
+      xml.replace(/<acceptor name="artemis">[^?]+\?/, '$&openwireMaxPacketChunkSize=0;'),
+    );
   return [
     ...(await logManager(home, etc)),
     '--add-opens=java.base/jdk.internal.misc=ALL-UNNAMED',

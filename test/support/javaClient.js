@@ -141,8 +141,8 @@ async function ask({ ports, user, password }, protocol, request) {
   const port = ports[protocol === 'qpid' ? 'amqp' : protocol];
   if (!port) throw new Error(`This broker has no port for the ${protocol} client.`);
   const answer = await (jvm ??= startJvm());
-  const { result, error } = await answer({ protocol, port, user, password, timeoutMs: 20_000, ...request });
-  if (error) throw new Error(error);
+  const { result, error, trace } = await answer({ protocol, port, user, password, timeoutMs: 20_000, ...request });
+  if (error) throw Object.assign(new Error(error), trace && { stack: trace });
   return result;
 }
 

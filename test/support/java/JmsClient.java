@@ -28,7 +28,9 @@ public class JmsClient {
       try {
         writeJson(Map.of("result", serve(JsonLoader.readObject(new StringReader(line)))), answer);
       } catch (Exception failure) {
-        writeJson(Map.of("error", failure.toString()), answer);
+        var trace = new StringWriter();
+        failure.printStackTrace(new PrintWriter(trace));
+        writeJson(Map.of("error", failure.toString(), "trace", trace.toString()), answer);
       }
       System.out.println(answer);
     }
