@@ -121,3 +121,14 @@ export function nearestTo(file: string): (a: { file: string }, b: { file: string
   };
   return (a, b) => shared(b.file) - shared(a.file);
 }
+
+/** The shapes of these types, and of all that they contain. */
+export function shapesIn(types: readonly SchemaType[]): Shape[] {
+  const shapes = new Set<Shape>(types.map(({ shape }) => shape));
+  for (const shape of shapes) {
+    const inner =
+      shape.kind === 'record' ? shape.fields.map((field) => field.shape) : 'of' in shape ? [shape.of].flat() : [];
+    for (const each of inner) shapes.add(each);
+  }
+  return [...shapes];
+}

@@ -9,7 +9,7 @@ import { valueJson } from '../body/value';
 import type { Body } from '../message/message';
 import { treesOf } from '../path/fields';
 import type { FieldTree } from '../path/select';
-import { type FieldRules, holdsSecret, maskTree } from './fieldMask';
+import { type FieldRules, holdsSecret, maskTree, needsItsType } from './fieldMask';
 import { hiddenBody } from './hiddenBody';
 
 type TextBody = Extract<Body, { kind: 'text' }>;
@@ -42,7 +42,7 @@ export class BodyMask {
       return text === body.text ? body : { ...body, text };
     }
     const decoded = this.reader?.read(source, { cut });
-    if (!decoded || decoded.text === null) return this.asFields(decoded) ?? hiddenBody(body);
+    if (!decoded || decoded.text === null) return this.asFields(decoded) ?? this.hidden(body, decoded);
     const text = this.decodedText(decoded, decoded.text, cut);
     if (text === null) return hiddenBody(body);
     // A gzip header can hold a name and a comment.
@@ -58,7 +58,7 @@ export class BodyMask {
     const whole = decoded?.text ?? null;
     if (!decoded || whole === null) {
       const fields = this.asFields(decoded);
-      if (!fields) return { body: hiddenBody(body), cut };
+      if (!fields) return { body: this.hidden(body, decoded), cut };
       return { body: { ...fields, text: startOf(fields.text, mostChars) }, cut: fields.text.length > mostChars };
     }
     const isCut = cut || whole.length > mostChars;
@@ -96,6 +96,10 @@ export class BodyMask {
   private parsed({ format, type }: FieldTree, text: string, as: FormatName): FieldTree | null {
     const value = this.reader?.read({ body: { kind: 'text', text } }, { format: as }).value;
     return value === undefined ? null : { format, type, value };
+  }
+
+  private hidden(body: Body, decoded: Decoded | undefined): Body {
+    return hiddenBody(body, decoded && needsItsType(decoded, this.rules));
   }
 
   private asFields(decoded: Decoded | undefined): TextBody | null {

@@ -1,8 +1,9 @@
 /** Masking for the fields of a decoded body. */
 import { toLatin1 } from '../../base/bytes';
 import type { Decoded } from '../body/decoded';
+import { type SchemaType, shapesIn } from '../body/schema';
 import { type BodyFields, type BodyValue, isFields, setField } from '../body/value';
-import { fieldText, treesOf } from '../path/fields';
+import { fieldText, isTypeInDoubt, treesOf } from '../path/fields';
 import type { FieldTree } from '../path/select';
 import { mask } from './structure';
 
@@ -22,6 +23,7 @@ const nameless = { protobuf: /^\d+$/, java: /^@(objects|data)$/ };
  * any other reading of the body would. Gives `null` where it cannot tell which of its values those are.
  */
 export function maskTree(tree: FieldTree, decoded: Decoded, rules: FieldRules): FieldTree | null {
+  if (needsItsType(decoded, rules)) return null;
   const secrets = new Set<string>();
   for (const other of decoded.certain ? [] : treesOf(decoded)) {
     if (other.value !== tree.value) for (const secret of new TreeMask(other, rules).secrets()) secrets.add(secret);
@@ -32,6 +34,30 @@ export function maskTree(tree: FieldTree, decoded: Decoded, rules: FieldRules): 
   if ([...secrets].some((secret) => !pass.hidden.has(secret))) return null;
   return value === tree.value ? tree : { format: tree.format, type: tree.type, value };
 }
+
+/**
+ * Whether a field that a rule names could show under another name, since the body's type was only inferred and its own may
+ * be missing from the workspace. A sound fit of a type that declares such a field is trusted: the rule was written for it.
+ */
+export function needsItsType(decoded: Decoded, { isSecret }: FieldRules): boolean {
+  if (!isSecret || !decoded.inferred) return false;
+  const declaresSecret = (type: SchemaType) => fieldNamesOf(type).some((name) => isNamed(name, isSecret));
+  return isTypeInDoubt(decoded) || !decoded.readings.some(({ schema }) => schema && declaresSecret(schema));
+}
+
+const fieldNames = new WeakMap<SchemaType, string[]>();
+
+function fieldNamesOf(type: SchemaType): string[] {
+  const names =
+    fieldNames.get(type) ??
+    shapesIn([type]).flatMap((shape) => (shape.kind === 'record' ? shape.fields.map(({ name }) => name) : []));
+  fieldNames.set(type, names);
+  return names;
+}
+
+/** An attribute is `@name`, and an extension `[package.name]`. */
+const isNamed = (name: string, isSecret: (name: string) => boolean) =>
+  isSecret(name) || isSecret(name.replace(/^@|^.*\.|\]$/g, ''));
 
 export function holdsSecret(tree: FieldTree, rules: FieldRules): boolean {
   return new TreeMask(tree, rules).secrets().size > 0;
@@ -87,9 +113,7 @@ class TreeMask {
     const masked: BodyFields = {};
     let changed = false;
     for (const [name, item] of Object.entries(fields)) {
-      // An attribute is `@name`, and an extension `[package.name]`.
-      const isHidden =
-        isSecret && (isSecret(name) || isSecret(name.replace(/^@|^.*\.|\]$/g, '')) || this.nameless?.test(name));
+      const isHidden = isSecret && (isNamed(name, isSecret) || this.nameless?.test(name));
       const [shownName, shown] = [text(name), isHidden ? this.hide(item) : this.value(item)];
       if (shownName !== name) this.hide(name);
       changed ||= shownName !== name || shown !== item;

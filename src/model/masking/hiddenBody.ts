@@ -3,16 +3,15 @@ import { type QueuescopeError, unsafe } from '../../base/errors';
 import type { Body } from '../message/message';
 import { mask } from './structure';
 
-const why = ': hidden, because masking cannot read it';
-
 /** What is shown in the place of a body that is neither text nor fields. */
-export function hiddenBody(body: Body): Body {
-  return { kind: 'text', text: `${mask} ${bodyLabel(body)}${why}` };
+export function hiddenBody(body: Body, needsItsType = false): Body {
+  const why = needsItsType ? 'masking needs its type named in the connection file' : 'masking cannot read it';
+  return { kind: 'text', text: `${mask} ${bodyLabel(body)}: hidden, because ${why}` };
 }
 
 /** Checks the text, since a file's `incomplete` mark can be removed. */
 export function isHiddenBody(body: Body): boolean {
-  return body.kind === 'text' && body.text.length < 100 && /^•••• .*: hidden, because [a-z ]+$/.test(body.text);
+  return body.kind === 'text' && body.text.length < 150 && /^•••• .*: hidden, because [a-z ]+$/.test(body.text);
 }
 
 export function hiddenBodyRefusal(): QueuescopeError {

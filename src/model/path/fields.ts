@@ -69,7 +69,7 @@ export function whyUndecoded(decoded: Decoded): Unread | null {
 }
 
 /** Whether the body may be of a type that the workspace lacks, or of a later version of its type. */
-function isTypeInDoubt({ reading, readings, disputedBy }: Decoded): boolean {
+export function isTypeInDoubt({ reading, readings, disputedBy }: Decoded): boolean {
   if (!reading?.schema) return false;
   return disputedBy !== null || readings.every(({ weak, partial }) => weak === true || partial);
 }

@@ -235,6 +235,20 @@ describe('masking a message', () => {
       assert.match(shown(numbers, [Buffer.of(8, 78)]), /^•••• Bytes: hidden/);
     });
 
+    it('hides a body whose inferred type may give a named field another name, until its type is named', () => {
+      const note = 'message Note { string title = 1; string text = 2; }';
+      const parts = [field(1, 'Ann'), field(2, '078')];
+      const hidden = '•••• Bytes: hidden, because masking needs its type named in the connection file';
+      assert.equal(shown(note, parts), hidden);
+      assert.equal(shown(note, parts, { type: 'Note' }), '{"title":"Ann","text":"078"}');
+      assert.equal(shown(note, parts, { rules: [] }), '{"title":"Ann","text":"078"}');
+      const nested = 'message Visit { string name = 1; string day = 2; Id id = 3; } message Id { int32 ssn = 4; }';
+      assert.equal(shown(nested, parts), '{"name":"Ann","day":"078"}');
+      // Among so many types, one that fits a single field does so by chance.
+      const others = [1, 2, 3].map((n) => `message Other${n} { int32 n = 7; }`).join('');
+      assert.equal(shown(person + others, [field(1, '078')]), hidden);
+    });
+
     it('applies a pattern that spans a name and its value', () => {
       const rules = [{ pattern: '(?<="name":")\\w+' }];
       assert.equal(shown(person, [field(1, 'Ann')], { rules }), '{"name":"••••","ssn":"","photo":""}');
