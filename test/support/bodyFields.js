@@ -100,6 +100,9 @@ export function bodyFields(client, context) {
     assert.deepEqual([found, complete], [[0], false]);
     assert.match(reason, /1 message .*malformed.*1 message .*gzip that does not unpack.*1 message .*fit no format/);
     assert.deepEqual((await search('$[0] = 104')).found, [4]);
+    // Those bytes may hold it as the number of an enum's symbol.
+    assert.match((await search('SHIPPED')).reason, /1 message .*fit no format/);
+    assert.doesNotMatch((await search('on its way')).reason, /fit no format/);
     const counted = await product.run('count', { queue, groupBy: '$.total' });
     assert.deepEqual([counted.groups.map(({ value }) => value), counted.complete], [['101', null], false]);
   });

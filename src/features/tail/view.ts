@@ -101,7 +101,7 @@ export class TailView {
     // A binary format mostly holds its strings as UTF-8, whether or not its type is known.
     const texts = text === null ? [...fields, bytes && new TextDecoder().decode(bytes)] : [text];
     if (!texts.some(excerptOf)) {
-      const mayHide = whyUndecoded(decoded) !== null && mayBeUnspelt(term, this.reader.schemas);
+      const mayHide = whyUndecoded(decoded) !== null && mayBeUnspelt(term);
       return cut || faultOf(decoded) || mayHide ? 'unread' : null;
     }
     // An excerpt is masked for everyone, as a preview is.

@@ -3,9 +3,10 @@
  * It may pass a message that does not match, but never holds back one that does.
  */
 import { isUtf8 } from 'node:buffer';
+import { isTextIn } from '../../../model/body/charset';
 import { packingOf, unreadPacking } from '../../../model/body/packing';
 import type { BodyReader } from '../../../model/body/reader';
-import { markup, scalarText, symbolsOf } from '../../../model/body/unspelt';
+import { markup, scalarText, symbolsOf, symbolText } from '../../../model/body/unspelt';
 import { patternOf, spellings } from '../matching/caseless';
 import type { Criteria, SearchField } from '../matching/criteria';
 import { bareId } from '../matching/matcher';
@@ -56,6 +57,7 @@ export class Prefilter {
   readonly mayBeInId: boolean;
   /** Whether a binary format may hold it as a number, a time or a symbol that only decoding spells out. */
   private readonly mayBeEncoded: boolean;
+  private readonly mayBeSymbol: boolean;
   private readonly hasOwnCharset: boolean;
   readonly wants: Record<SearchField | 'head', boolean>;
 
@@ -71,6 +73,7 @@ export class Prefilter {
     this.isAscii = /^[ -~]*$/.test(text) && !/ss/i.test(text);
     this.mayBeScalar = scalarText.test(text) || scalarWords.some((word) => this.inText.test(word));
     this.mayBeEncoded = this.mayBeScalar || symbolsOf(schemas).some((symbol) => this.inText.test(symbol));
+    this.mayBeSymbol = symbolText.test(text);
     this.hasOwnCharset = (rule?.charset ?? 'utf-8') !== 'utf-8';
     this.mayBeInId = idText.test(text);
     this.isSameInJava = !/[\0\ud800-\udfff]/.test(text);
@@ -108,6 +111,7 @@ export class Prefilter {
     // Java's strings are not quite UTF-8.
     if (body[0] === 0xac && body[1] === 0xed) return true;
     if (this.mayBeEncoded && !markup.test(body.toString('latin1'))) return true;
+    if (this.mayBeSymbol && !isTextIn(body, 'utf-8')) return true;
     if (body.includes(0) && this.inUtf16.test(text)) return true;
     if (this.isAscii) return false;
     return this.hasOwnCharset || !isUtf8(body) || otherCharset.test(head.toString('latin1').replaceAll('\0', ''));

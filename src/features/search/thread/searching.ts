@@ -61,7 +61,7 @@ export class Searching implements Work {
     this.visibility = visibilityOf(profile, queue);
     this.readsBodies = fields.includes('payload') || criteria.payload !== undefined;
     const { term, mode, payload } = criteria;
-    const isUnspelt = (text?: string) => text !== undefined && mayBeUnspelt(text, reader.schemas);
+    const isUnspelt = (text?: string) => text !== undefined && mayBeUnspelt(text);
     this.needsDecoding = (fields.includes('payload') && (mode === 'regex' || isUnspelt(term))) || isUnspelt(payload);
   }
 

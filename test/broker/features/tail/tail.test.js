@@ -373,13 +373,14 @@ describe('a live tail', () => {
     await assert.rejects(product.run('readTail', { address }), { kind: 'policy' });
   });
 
-  it('says that a filter for a number could not read a body that nothing decodes', async () => {
+  it('says that a filter for a number or a symbol could not read a body that nothing decodes', async () => {
     const { product, address } = await tailing();
     await on.broker.send(address, { body: dataBody([8, 0xee, 0x45]) });
     await on.arrived(product, address, 1);
     const reasonFor = async (filter) => (await product.run('readTail', { address, filter })).reason ?? '';
-    assert.match(await reasonFor('4471'), /could not read the body of 1 message/);
-    assert.doesNotMatch(await reasonFor('order'), /could not read/);
+    for (const filter of ['4471', 'paid'])
+      assert.match(await reasonFor(filter), /could not read the body of 1 message/);
+    assert.doesNotMatch(await reasonFor('an order'), /could not read/);
   });
 
   it('refuses one more than the most that a window keeps', async () => {
