@@ -4,15 +4,17 @@ import { parkedName, type Queue } from '../../model/topology';
 
 type ReadSettings = (addresses: (string | null)[]) => Promise<AddressSettings[]>;
 
-/** Each address's settings are a long reply, so a large broker is asked only about the likeliest. */
+/** Each address's settings are a long reply, so a large broker is asked over several readings, the likeliest first. */
 const mostAsked = 100;
 const keptMs = 10 * 60_000;
 
 const isUnattended = ({ consumerCount, messageCount }: Queue) => consumerCount === 0 && !!messageCount;
+const hasFailures = ({ killed, expired }: Queue) => !!(killed || expired);
 
 /** Knows the queues in which one broker keeps dead letters and expired messages. */
 export class Keepers {
   private readonly targets = new Map<string | null, Pick<AddressSettings, 'deadLetterAddress' | 'expiryAddress'>>();
+  private toAsk = new Set<string | null>();
   private askedAt = 0;
 
   /** Sets `keeps`. `read` is absent on a broker without address settings, and is called only while a queue may need the mark. */
@@ -30,24 +32,28 @@ export class Keepers {
   }
 
   private async learn(queues: readonly Queue[], read: ReadSettings): Promise<void> {
-    const isDue = Date.now() - this.askedAt > keptMs;
-    const failing = queues.filter(({ killed, expired }) => killed || expired);
-    // The counters start anew with the broker, so the others are asked too, but not each as it appears.
-    const likeliest = [...failing, ...(isDue ? [...queues.filter(isUnattended), ...queues] : [])];
-    const wanted = [...new Set([null, ...likeliest.map(({ address }) => address)])]
-      .slice(0, mostAsked)
-      .filter((address) => isDue || !this.targets.has(address));
+    if (Date.now() - this.askedAt > keptMs) this.plan(queues);
+    const failing = queues.filter(hasFailures).map(({ address }) => address);
+    const unknown = [null, ...failing].filter((address) => !this.targets.has(address));
+    const wanted = [...new Set([...unknown, ...this.toAsk])].slice(0, mostAsked);
     if (wanted.length === 0) return;
     const answer = await settle(read(wanted));
     if (!answer.ok && isKind(answer.error, 'cancelled', 'unreachable', 'login')) return;
-    if (isDue) {
-      this.targets.clear();
-      this.askedAt = Date.now();
-    }
     // A role that may not read settings is not asked again at each refresh, and its queues go unmarked.
     for (const [index, address] of wanted.entries()) {
       const { deadLetterAddress = null, expiryAddress = null } = (answer.ok && answer.value[index]) || {};
       this.targets.set(address, { deadLetterAddress, expiryAddress });
+      this.toAsk.delete(address);
     }
+    if (!answer.ok) this.toAsk.clear();
+  }
+
+  /** The counters start anew with the broker, so every address is asked about once, and the likeliest again. */
+  private plan(queues: readonly Queue[]): void {
+    const ranked = [...queues.filter(hasFailures), ...queues.filter(isUnattended), ...queues];
+    const all = new Set([null, ...ranked.map(({ address }) => address)]);
+    for (const address of this.targets.keys()) if (!all.has(address)) this.targets.delete(address);
+    this.toAsk = new Set([...all].filter((address, rank) => rank < mostAsked || !this.targets.has(address)));
+    this.askedAt = Date.now();
   }
 }

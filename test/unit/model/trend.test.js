@@ -101,18 +101,22 @@ describe('the queues that keep failed messages', () => {
     assert.equal(asked.length, 1);
   });
 
-  it('are found among more addresses than are asked about, and no other queue is taken for one', async () => {
+  it('are found among more addresses than one reading asks about, the likeliest first', async () => {
     const idle = (name, more) => queueOf(name, 2, { consumerCount: 0, ...more });
     const many = Array.from({ length: 300 }, (_, n) => idle(`q${n}`, { killed: n === 299 ? 1 : 0 }));
     const queues = [...many, idle('failed'), idle('dead.q299'), idle('dead.q200')];
     const own = { q299: 'dead.q299', q200: 'dead.q200' };
+    const [keepers, asked] = [new Keepers(), []];
     const read = async (names) => {
-      assert.ok(names.length <= 100);
+      asked.push(names.length);
       return names.map((name) => ({ deadLetterAddress: own[name] ?? 'failed', expiryAddress: null }));
     };
-    await new Keepers().mark(queues, read);
+    await keepers.mark(queues, read);
+    assert.deepEqual(queues.slice(300, 302).flatMap(labels), ['Dead letters', 'Dead letters']);
+    for (let reading = 0; reading < 5; reading++) await keepers.mark(queues, read);
+    assert.deepEqual(asked, [100, 100, 100, 4]);
     assert.deepEqual([...new Set(many.flatMap(labels))], ['No consumer']);
-    assert.deepEqual(queues.slice(300).flatMap(labels), ['Dead letters', 'Dead letters', 'No consumer']);
+    assert.deepEqual(labels(queues.at(-1)), ['Dead letters']);
   });
 
   it('go unmarked where the role may not read settings', async () => {
