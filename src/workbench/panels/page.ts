@@ -84,8 +84,11 @@ export interface Page<State = object> {
   heading(route: Route): { kind: string; title: string };
   /** It opens beside the page that links to it, in one panel that is reused. */
   beside?: boolean;
-  /** Whether it is drawn again at its connection's refresh interval while it is visible. */
-  polls?(route: Route, state: State): boolean;
+  /**
+   * Whether it is drawn again at its connection's refresh interval while it is visible. A page that polls `for changes`
+   * only says that what it shows is old, and is not read anew after a write.
+   */
+  polls?(route: Route, state: State): boolean | 'for changes';
   /** What it shows is in this window or on this machine, so an outage does not make it stale. */
   local?: boolean;
   /** Picks the part of its state that survives a reload, in the editor's storage. */

@@ -99,7 +99,7 @@ export class Panels implements vscode.Disposable {
   refresh(connection: string): void {
     for (const panel of this.panels) {
       const { visit } = panel;
-      if (visit?.route.connection === connection && visit.polls) panel.redraw('refresh');
+      if (visit?.route.connection === connection && visit.polls === true) panel.redraw('refresh');
     }
   }
 

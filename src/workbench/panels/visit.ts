@@ -82,7 +82,7 @@ export class Visit {
     return connection === undefined ? undefined : this.shared.engine.registry.find(connection)?.profile;
   }
 
-  get polls(): boolean {
+  get polls(): boolean | 'for changes' {
     return this.page.polls?.(this.route, this.state) ?? false;
   }
 

@@ -163,7 +163,6 @@ describe('what a panel shows', () => {
 
     const again = 'Queue has changed: search again';
     await broker.queue(queue).exec('removeMessages(java.lang.String)', 'n = 3');
-    await product.engine.reads.snapshots.read(product.scope, product.caller);
     await page.shows((view) => assert.deepEqual(state(view).slice(1), ['4 matches, some may have left', [again]]));
     page.press(again);
     await page.shows((view) => assert.deepEqual(state(view), [[false], '1 match', []]));

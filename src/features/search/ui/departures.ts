@@ -1,4 +1,4 @@
-/** Which hits have left their queue since the search, as far as is known without asking the broker. */
+/** Which hits have left their queue since the search, as far as jobs and the broker's counters tell. */
 import { groupBy } from '../../../base/groupBy';
 import type { JobItem, JobReport } from '../../../model/job';
 import { idText } from '../../../model/message/valueText';
@@ -53,7 +53,7 @@ export class Departures {
     }
   }
 
-  /** Whether hits without a mark may have gone too. The broker's figures are those that other screens have read. */
+  /** Whether hits without a mark may have gone too, by the latest snapshot. */
   isStale({ reads }: Engine, target: ScanTarget): boolean {
     if (this.doubted.has(target)) return true;
     const { snapshot } = reads.snapshots.peek(target.scope);

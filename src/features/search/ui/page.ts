@@ -97,7 +97,7 @@ export const searchPage = (writing: Pick<Writing, 'onDidEnd'>): Page<SearchState
   id: 'search',
   heading: () => heading,
   // Until there are results, it lists the queues.
-  polls: (_, { session }) => !session.search,
+  polls: (_, { session: { search } }) => !search || (search.results.hits.length > 0 && 'for changes'),
   initialState: () => ({ session: new SearchSession(), counts: new ShownCounts() }),
 
   follow({ route, state: { session, counts }, engine }, redraw) {
@@ -131,6 +131,8 @@ export const searchPage = (writing: Pick<Writing, 'onDidEnd'>): Page<SearchState
       throw unsupported(`${offer.identity.product} has no way to list messages, so they cannot be searched.`);
     }
     const { search, mistake } = session;
+    // The broker's counters tell whether hits may have left.
+    if (search && page.cause === 'poll') await page.snapshot();
     counts.isShown = !search;
     const idsOnly = offer.metadataOnly !== undefined;
     return {
