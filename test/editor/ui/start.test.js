@@ -50,13 +50,7 @@ describe('npm start', () => {
     await editor.row(/^DLQ, 115/).waitFor();
     await editor.screenshot('npm start');
     await editor.palette('Queuescope: Get Started');
-    // The command opens the walkthrough twice, and a click that meets the second drawing may be lost.
-    const button = editor.page.locator('.getting-started-step').getByRole('button', { name: 'Start Lab', exact: true });
-    const tab = editor.page.getByRole('tab', { name: /^shop\b/ }).first();
-    await eventually(async () => {
-      if (await button.isVisible()) await button.click({ timeout: 5000 });
-      await tab.waitFor({ timeout: 5000 });
-    }, 90_000);
+    await editor.page.locator('.getting-started-step').getByRole('button', { name: 'Start Lab', exact: true }).click();
     await editor.webview({ selector: 'h1:text-is("shop")' });
 
     start.kill('SIGINT');

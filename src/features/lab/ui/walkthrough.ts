@@ -1,16 +1,19 @@
 import * as vscode from 'vscode';
 import type { Workbench } from '../../../workbench/workbench';
 import { outerLabVariable } from '../kinds';
-import { runningLab } from '../walkthrough';
+import { runningLab, walkthrough } from '../walkthrough';
 
 /** Get Started, and the buttons of its steps. */
 export function addWalkthrough({ commands, context, panels, engine }: Workbench): void {
+  let isLoaded = false;
   commands.add('getStarted', async () => {
-    const open = () =>
-      vscode.commands.executeCommand('workbench.action.openWalkthrough', `${context.extension.id}#start`);
-    // The first opening in a window only makes the editor load the walkthroughs of extensions (VS Code 1.114).
-    await open();
-    await open();
+    const category = `${context.extension.id}#${walkthrough.id}`;
+    await vscode.commands.executeCommand('workbench.action.openWalkthrough', category);
+    if (isLoaded) return;
+    isLoaded = true;
+    // The first opening in a window may only make the editor load the walkthroughs of extensions (VS Code 1.114).
+    // Naming a step keeps one that did open from being drawn anew, which would drop a click.
+    await vscode.commands.executeCommand('workbench.action.openWalkthrough', { category, step: 'lab' });
   });
 
   // The steps invite a retry, so they must never land on one of the user's own brokers.
