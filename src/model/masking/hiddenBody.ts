@@ -3,9 +3,11 @@ import { type QueuescopeError, unsafe } from '../../base/errors';
 import type { Body } from '../message/message';
 import { mask } from './structure';
 
+const needsType = 'masking needs its type named in the connection file';
+
 /** What is shown in the place of a body that is neither text nor fields. */
 export function hiddenBody(body: Body, needsItsType = false): Body {
-  const why = needsItsType ? 'masking needs its type named in the connection file' : 'masking cannot read it';
+  const why = needsItsType ? needsType : 'masking cannot read it';
   return { kind: 'text', text: `${mask} ${bodyLabel(body)}: hidden, because ${why}` };
 }
 
@@ -13,6 +15,9 @@ export function hiddenBody(body: Body, needsItsType = false): Body {
 export function isHiddenBody(body: Body): boolean {
   return body.kind === 'text' && body.text.length < 150 && /^•••• .*: hidden, because [a-z ]+$/.test(body.text);
 }
+
+export const isHiddenForItsType = (body: Body): boolean =>
+  isHiddenBody(body) && body.kind === 'text' && body.text.endsWith(needsType);
 
 export function hiddenBodyRefusal(): QueuescopeError {
   return unsafe(

@@ -1,7 +1,7 @@
 /** What a person knows a message by. A row in any list and the title of an open message both come from here. */
 import { clip, revealControls } from '../../base/text';
 import { bodyLabel, bodySnippet } from '../body/snippet';
-import { isHiddenBody } from '../masking/hiddenBody';
+import { isHiddenBody, isHiddenForItsType } from '../masking/hiddenBody';
 import { mask } from '../masking/structure';
 import { isPath } from '../path/jsonPath';
 import { keyName, valueInStart } from './businessKeys';
@@ -45,6 +45,7 @@ export function bodyStart({ preview, bodyKind }: Source, length = longestText) {
   const standIn = (text: string) => ({ text, readable: false });
   if (!preview) return standIn((bodyKind && unlisted[bodyKind]) ?? '(body not listed)');
   const { body, cut } = preview;
+  if (isHiddenForItsType(body)) return standIn('(masked: name its type under "bodies" in the connection file)');
   if (isHiddenBody(body) || 'bytes' in body)
     return standIn(bodyKind === 'object' ? '(Java object)' : '(bytes: open to read)');
   const text = bodySnippet(body, length);

@@ -3,6 +3,7 @@ import { deflateSync, gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { BodyReader } from '../../../src/model/body/reader.ts';
 import { createMasker } from '../../../src/model/masking/masker.ts';
+import { bodyStart } from '../../../src/model/message/lead.ts';
 import { emptyMessage } from '../../../src/model/message/message.ts';
 import { toMessageFile } from '../../../src/model/message/messageFile.ts';
 import { parseMessageObject } from '../../../src/model/message/readMessage.ts';
@@ -240,6 +241,8 @@ describe('masking a message', () => {
       const parts = [field(1, 'Ann'), field(2, '078')];
       const hidden = '•••• Bytes: hidden, because masking needs its type named in the connection file';
       assert.equal(shown(note, parts), hidden);
+      const preview = { body: { kind: 'text', text: hidden }, cut: false };
+      assert.match(bodyStart({ preview }).text, /name its type under "bodies"/);
       assert.equal(shown(note, parts, { type: 'Note' }), '{"title":"Ann","text":"078"}');
       assert.equal(shown(note, parts, { rules: [] }), '{"title":"Ann","text":"078"}');
       const nested = 'message Visit { string name = 1; string day = 2; Id id = 3; } message Id { int32 ssn = 4; }';
