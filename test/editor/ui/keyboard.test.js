@@ -140,6 +140,20 @@ describe('by keyboard alone', () => {
     );
   });
 
+  it('reads an overview, and goes from a tail to a message that arrives', async () => {
+    const page = await goTo(inbox);
+    await press(page, /^Overview/);
+    await shows(page, /Oldest message/);
+
+    await command('Queuescope: Live Tail');
+    await pick(inbox);
+    const tail = await editor.webview({ selector: '.badge:has-text("Live")' });
+    await broker.send(inbox, numbered(2));
+    await shows(tail, /2 messages/);
+    await reach(tail.locator('.rows [role=row]'));
+    await shows(await pageTitled(editor, 'order-1'), /b1/);
+  });
+
   it('goes from a silent listener to who holds its messages, and frees them', async () => {
     const file = await editor.writeFile('keys/Stuck.java', `@JmsListener(destination = "${held}")\n`);
     await editor.evaluate(async ({ window, Uri }, file) => void (await window.showTextDocument(Uri.file(file))), file);
@@ -217,5 +231,9 @@ describe('by keyboard alone', () => {
     await confirm('Restore');
     await shows(await jobTitled(editor, 'Restore 30 messages'), /Completed/);
     assert.equal(await broker.count(flood), 30);
+    await command('Queuescope: Show Audit Trail');
+    const audit = await pageTitled(editor, 'Audit Trail');
+    await reach(audit.locator('.items > li', { hasText: `Purge 30 messages from ${flood}` }).getByRole('button'));
+    await jobTitled(editor, 'Purge 30 messages');
   });
 });

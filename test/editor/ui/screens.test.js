@@ -40,8 +40,10 @@ describe('every screen, on the lab', () => {
     await editor.collapse(/^Addresses/);
   });
 
-  it('opens a queue from the tree, a message from its row, and the body in a tab', async () => {
-    await editor.clickRow(/^orders, 2\d\d/);
+  it('opens a queue from the tree by key, a message from its row, and the body in a tab', async () => {
+    const place = (await editor.rows()).findIndex((row) => /^orders ?2/.test(row));
+    await editor.tree.getByRole('tree').press('Home');
+    for (const key of [...Array(place).fill('ArrowDown'), 'Enter']) await editor.page.keyboard.press(key);
     const queue = await pageTitled(editor, 'orders');
     await eventually(async () => assert.equal((await tableRows(queue)).length, 25));
     await inspect(editor, 'messages', queue, ['light', 'high contrast']);
