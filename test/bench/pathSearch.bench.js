@@ -48,18 +48,30 @@ await benchmark(async ({ broker, product, goal }) => {
   for (const [queue, body] of Object.entries(bodies)) {
     await fill(artemis, queue, size, (n) => ({ ...order(n), body: body(n) }));
     note(`${count(size)} ${queue} bodies, with 200 types in the workspace and no hint`);
-    const search = (term) => async () => {
-      const { hits, scanned, complete } = await queuescope.run('search', { queues: [queue], term });
-      assert.deepEqual([hits.length, scanned, complete], [needlesIn(size), size, true]);
-    };
+    const search =
+      (term, found = needlesIn(size)) =>
+      async () => {
+        const { hits, scanned, complete } = await queuescope.run('search', { queues: [queue], term });
+        assert.deepEqual([hits.length, scanned, complete], [found, size, true]);
+      };
     const { bare, ...ours } = await race(
-      { bare: () => bareSocket(artemis, queue, size), path: search('$.total > 1000000'), text: search('ord-4471') },
+      {
+        bare: () => bareSocket(artemis, queue, size),
+        path: search('$.total > 1000000'),
+        text: search('ord-4471'),
+        word: search('refund', 0),
+      },
       { rounds: 7, warmUps: 2 },
     );
     goal(`Search of ${queue} by a path, against a bare socket`, ours.path.ms / bare.ms, { atMost: 3, unit: 'x' });
     // A text search had this goal before it could read fields.
     if (queue === 'JSON')
       goal(`Search of ${queue} for text, against a bare socket`, ours.text.ms / bare.ms, { atMost: 1.4, unit: 'x' });
+    // One word may be an enum's symbol, so each binary body is checked against the types.
+    goal(`Search of ${queue} for one word, against a bare socket`, ours.word.ms / bare.ms, {
+      atMost: queue === 'JSON' ? 1.4 : 3,
+      unit: 'x',
+    });
     const counting = async () => {
       const { groups, complete } = await queuescope.run('count', { queue, groupBy: '$.orderId' });
       assert.deepEqual([groups.length, complete], [size, true]);

@@ -151,6 +151,7 @@ describe('the fast scan', () => {
       { term: '4471' },
       { payload: '44.71' },
       { term: 'true' },
+      { term: 'shipped' },
       { term: '447\\d', mode: 'regex' },
     ])
       assert.deepEqual(flaws(criteria), { 'no-type': 2 }, JSON.stringify(criteria));
@@ -162,6 +163,24 @@ describe('the fast scan', () => {
     const typed = scan(raws, { term: '4471' }, searchFields, bodies);
     assert.deepEqual([typed.hits.length, typed.flaws], [1, { 'no-type': 1 }]);
     assert.deepEqual(flaws({ term: 'paid' }, bodies), { 'no-type': 1 });
+  });
+
+  it('spares a word the bodies of a sure type, and counts those of a doubtful one as not searched', () => {
+    const others = [1, 2, 3].map((n) => `message Other${n} { double n = 9; }`).join(' ');
+    const bodies = readerFor({ 'a.proto': `syntax = "proto3"; message Order { int32 n = 1; int32 m = 2; } ${others}` });
+    const raw = (content, _type = 'plain') =>
+      rhea.message.encode({ application_properties: { _type }, body: rhea.message.data_section(Buffer.from(content)) });
+    const full = [8, 1, 16, 2];
+    const cbor = Buffer.from('\xa2\x65order\x01\x68customer\x02', 'latin1');
+    const sure = [raw(full), raw(full), raw(full, 'com.acme.Order'), raw(cbor), raw(full)];
+    const doubtful = [raw([8, 1]), raw(full, 'com.acme.Refund'), raw(full, 'com.acme.OrderLine')];
+    const [layout, [prefilter]] = [new SectionOffsets(), prefiltersFor({ term: 'shipped' }, ['payload'], 'q', bodies)];
+    const passed = [...sure, ...doubtful].filter((each) => layout.read(each) && prefilter.passes(each, layout));
+    assert.deepEqual(passed, doubtful);
+    const { flaws } = scan([...sure, ...doubtful], { term: 'shipped' }, searchFields, bodies);
+    assert.deepEqual(flaws, { 'doubtful-type': 3 });
+    const inCore = (name) => prefilter.bytesMayHide(Buffer.from(full), Buffer.from(`${name}\0`, 'utf16le'), '');
+    assert.deepEqual(['com.acme.Order', 'com.acme.OrderLine'].map(inCore), [false, true]);
   });
 
   it('finds text in a declared charset, in UTF-16 and in gzip that is cut short', () => {

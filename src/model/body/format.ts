@@ -99,7 +99,11 @@ export class TypedReading implements Reading {
  * Whether a type may fit only by chance, while the body's own is not in the workspace. Each further field that the body
  * fills leaves about one type in five.
  */
-export function mayBeChance({ types, index }: Trial, format: SchemaFormat, filled: number): boolean {
+export function mayBeChance(
+  { types, index }: Pick<Trial, 'types' | 'index'>,
+  format: SchemaFormat,
+  filled: number,
+): boolean {
   return !types && 5 ** filled < 2 * index.byFormat[format].length;
 }
 

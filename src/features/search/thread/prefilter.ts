@@ -13,6 +13,7 @@ import { bareId } from '../matching/matcher';
 import { leaves } from '../matching/texts';
 import { ValueReader } from '../../../transport/amqp/codec';
 import { skip } from '../../../transport/amqp/frameSplitter';
+import { KnownBodies } from './knownBodies';
 import type { SectionOffsets } from './layout';
 
 /** Like the text of other scalars, these are not in their encoded bytes. */
@@ -57,11 +58,13 @@ export class Prefilter {
   readonly mayBeInId: boolean;
   /** Whether a binary format may hold it as a number, a time or a symbol that only decoding spells out. */
   private readonly mayBeEncoded: boolean;
-  private readonly mayBeSymbol: boolean;
+  /** Set where it may be the symbol of a schema that the workspace lacks. */
+  private readonly known: KnownBodies | undefined;
   private readonly hasOwnCharset: boolean;
   readonly wants: Record<SearchField | 'head', boolean>;
 
-  constructor(text: string, fields: readonly SearchField[], { schemas, rule }: BodyReader) {
+  constructor(text: string, fields: readonly SearchField[], reader: BodyReader) {
+    const { schemas, rule } = reader;
     const units = spellings(text);
     const encoded = (encode: (way: string) => string[]) => units.map((ways) => [...new Set(ways.flatMap(encode))]);
     const utf16 = (way: string) => [Buffer.from(way, 'utf16le'), Buffer.from(way, 'utf16le').swap16()];
@@ -73,7 +76,7 @@ export class Prefilter {
     this.isAscii = /^[ -~]*$/.test(text) && !/ss/i.test(text);
     this.mayBeScalar = scalarText.test(text) || scalarWords.some((word) => this.inText.test(word));
     this.mayBeEncoded = this.mayBeScalar || symbolsOf(schemas).some((symbol) => this.inText.test(symbol));
-    this.mayBeSymbol = symbolText.test(text);
+    this.known = symbolText.test(text) ? new KnownBodies(reader) : undefined;
     this.hasOwnCharset = (rule?.charset ?? 'utf-8') !== 'utf-8';
     this.mayBeInId = idText.test(text);
     this.isSameInJava = !/[\0\ud800-\udfff]/.test(text);
@@ -111,7 +114,7 @@ export class Prefilter {
     // Java's strings are not quite UTF-8.
     if (body[0] === 0xac && body[1] === 0xed) return true;
     if (this.mayBeEncoded && !markup.test(body.toString('latin1'))) return true;
-    if (this.mayBeSymbol && !isTextIn(body, 'utf-8')) return true;
+    if (this.known && !isTextIn(body, 'utf-8') && !this.known.isKnown(body, head)) return true;
     if (body.includes(0) && this.inUtf16.test(text)) return true;
     if (this.isAscii) return false;
     return this.hasOwnCharset || !isUtf8(body) || otherCharset.test(head.toString('latin1').replaceAll('\0', ''));

@@ -60,6 +60,8 @@ function rangeOf(shape: Shape): Slot['isValid'] {
 
 /** One is used for a whole scan, so that a body allocates nothing. It takes no body that the pipeline would refuse. */
 export class ProtobufWalk {
+  /** How many single fields the last body filled, at any depth. */
+  filled = 0;
   private bytes: Buffer = Buffer.alloc(0);
   private at = 0;
   /** The number, start and end of each outer field. */
@@ -68,7 +70,7 @@ export class ProtobufWalk {
 
   fits(bytes: Buffer, layout: Layout): boolean {
     this.bytes = bytes;
-    this.at = this.outerLength = 0;
+    this.at = this.outerLength = this.filled = 0;
     return this.message(layout, bytes.length, 0);
   }
 
@@ -89,6 +91,7 @@ export class ProtobufWalk {
       const slot = byTag.get(tag);
       if (!slot || seen & slot.bit || !this.value(slot, tag & 7, end, depth)) return false;
       seen |= slot.bit;
+      if (slot.bit) this.filled++;
       if (depth > 0) continue;
       this.outer[this.outerLength++] = tag >>> 3;
       this.outer[this.outerLength++] = start;
