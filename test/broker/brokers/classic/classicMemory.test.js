@@ -80,6 +80,13 @@ describe('a restarted Classic with 32 MB of memory and no AMQP connector', () =>
     assert.match(product.modal(), /examined.*memoryLimit/s);
   });
 
+  it('refuses a move through management alone to a queue that is too deep to look for it there', async () => {
+    const bare = writingProduct({ connections: [broker.connection({ amqpUrl: undefined })] });
+    const move = { queue: 'small', selector: 'n = 0', target: 'limited.leaving' };
+    await bare.refuses('move', move, /could drop a message, and is too deep.*brokerUrl/).finally(() => bare.dispose());
+    assert.deepEqual([await broker.count('small'), await broker.count(move.target)], [1000, 1500]);
+  });
+
   it('resumes a move to another broker that is cut off while only the head can be seen', async () => {
     const [artemis, line] = await Promise.all([sharedBroker(), startCutter(broker.ports.management)]);
     const [queue, target] = ['limited.leaving', await artemis.newQueue('there')];

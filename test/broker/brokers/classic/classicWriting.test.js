@@ -455,10 +455,10 @@ describe('changing ActiveMQ Classic', () => {
   });
 });
 
-describe('an ActiveMQ Classic with no policy entry, whose Jolokia denies purge', () => {
+describe('an ActiveMQ Classic with no policy entry, whose Jolokia denies purge and pause', () => {
   const jolokiaPolicy = `<restrict>
     <commands><command>read</command><command>search</command><command>version</command><command>exec</command></commands>
-    <deny><mbean><name>org.apache.activemq:*</name><operation>purge()</operation></mbean></deny>
+    <deny><mbean><name>org.apache.activemq:*</name><operation>purge()</operation><operation>pause()</operation></mbean></deny>
   </restrict>`;
   let broker, product;
   before(async () => {
@@ -480,6 +480,21 @@ describe('an ActiveMQ Classic with no policy entry, whose Jolokia denies purge',
     assert.deepEqual([report.done, await broker.count(queue)], [0, 2]);
     await product.refuses('purge', { queue }, /not permitted.*operation purge/);
     assertReport(await product.write('delete', { queue, all: true }), { done: 2 });
+  });
+
+  it('moves nothing to a target that has a consumer and cannot be paused, and then refuses at once', async () => {
+    const [queue, target] = [await broker.newQueue('orders'), await broker.newQueue('target')];
+    await broker.send(queue, numbered(2));
+    const consumer = await broker.hold(target);
+    try {
+      const report = await product.write('move', { queue, all: true, target });
+      assert.equal(report.done + report.unknown, 0);
+      assert.match(JSON.stringify(report), /pause/);
+      await product.refuses('move', { queue, all: true, target }, /has consumers.*cannot be paused.*operation pause/);
+      assert.deepEqual([await bodies(broker, queue), await broker.count(target)], [names(2), 0]);
+    } finally {
+      await consumer.close();
+    }
   });
 
   it('searches past 400 over AMQP, opens the 900th, and says why it cannot delete it', async () => {
