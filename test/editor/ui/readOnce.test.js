@@ -1,11 +1,11 @@
 import assert from 'node:assert/strict';
-import { sharedBroker } from '../../support/brokers.js';
+import { startBroker } from '../../support/brokers.js';
 import { editorStartMs, eventually, sharedEditor } from '../../support/editor.js';
 import { settled } from '../../support/pages.js';
 import { startProxy } from '../../support/tcpProxy.js';
 
 describe('a command that opens a page', () => {
-  let editor, proxy, queue;
+  let editor, broker, proxy, queue;
   const run = (name, args) => editor.command(`queuescope.${name}`, { connection: 'counted', ...args });
   const shown = async (name, args) => {
     await run(name, args);
@@ -27,8 +27,8 @@ describe('a command that opens a page', () => {
 
   before(async function () {
     this.timeout(editorStartMs);
-    const broker = await sharedBroker('2.57');
-    editor = await sharedEditor();
+    // Which requests a read makes depends on the broker's queues, so nobody else may change those.
+    [broker, editor] = await Promise.all([startBroker(), sharedEditor()]);
     queue = await broker.newQueue('once');
     await broker.send(queue, ['one', 'two']);
     proxy = await startProxy(new URL(broker.managementUrl).port, { records: true });
@@ -40,7 +40,10 @@ describe('a command that opens a page', () => {
     });
     await eventually(() => run('listQueues', { quiet: true }));
   });
-  after(() => proxy?.close());
+  after(async () => {
+    await editor?.writeConnections({ connections: [] });
+    await Promise.all([proxy?.close(), broker?.stop()]);
+  });
 
   it('makes no request to the broker that it would not repeat by itself', async () => {
     // Each read finds its queue by name first, and so does the page for its heading.
