@@ -104,7 +104,11 @@ describe("Classic's OpenWire port", () => {
         [{ brokerUrl: urls.tls, tls: { ca: 'ca.pem' } }, /client certificate/],
         [{ brokerUrl: urls.tls, tls: { ...tls, cert: 'stranger.pem', key: 'stranger.key' } }, /client certificate/],
         [{ brokerUrl: urls.tls.replace('ssl', 'tcp') }, /ssl:\/\/|TLS/],
-        [{ brokerUrl: broker.brokerUrl.replace('tcp', 'ssl'), tls }, /does not speak TLS.*tcp:\/\//],
+        // Classic hangs up on a TLS greeting, and may do so before it has sent its own. Only that shows it has no TLS.
+        [
+          { brokerUrl: broker.brokerUrl.replace('tcp', 'ssl'), tls },
+          /does not speak TLS.*tcp:\/\/|closed the connection.*this port has TLS/,
+        ],
       ]) {
         const { status, message } = await check(changes);
         assert.equal(status, 'failed');
