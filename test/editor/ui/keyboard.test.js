@@ -145,8 +145,8 @@ describe('by keyboard alone', () => {
     await press(page, /^Overview/);
     await shows(page, /Oldest message/);
 
-    await command('Queuescope: Live Tail');
-    await pick(inbox);
+    await reach(page.getByRole('button', { name: 'More Actions' }).first(), 'Shift+Tab');
+    await reach(page.locator('.menu button', { hasText: 'Live Tail' }), 'ArrowDown');
     const tail = await editor.webview({ selector: '.badge:has-text("Live")' });
     await broker.send(inbox, numbered(2));
     await shows(tail, /2 messages/);
