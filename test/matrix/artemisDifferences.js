@@ -2,8 +2,10 @@
 import assert from 'node:assert/strict';
 import { readFile, writeFile } from 'node:fs/promises';
 import path from 'node:path';
+import { browseCore } from '../../src/transport/core/browser.ts';
+import { CoreConnection } from '../../src/transport/core/connection.ts';
 import { wireFormOf } from '../../src/transport/wireForm.ts';
-import { browsingOf, sendStrays } from '../support/artemisBrowsing.js';
+import { all, browsingOf, sendStrays, signal } from '../support/artemisBrowsing.js';
 import { eventually, types } from '../support/brokers.js';
 import { consumeWithJava, sendWithJava } from '../support/javaClient.js';
 import { buildWorker } from '../support/workerBundle.js';
@@ -148,6 +150,20 @@ export function releaseDifferences(running) {
       await done('delete', { queue, refs: hits.map(({ ref }) => ref) });
       await done('move', { queue, selector: 'n >= 0', target }, 11);
       assert.deepEqual(await bodies(broker, target), names(11));
+      assert.doesNotMatch((await broker.log()).slice(logged), /ERROR/);
+    });
+
+    it('ends a Core browse among large messages, and the broker logs nothing', async () => {
+      const queue = await broker.newQueue('large');
+      await sendWithJava(broker, 'core', queue, Array(3).fill({ text: 'x'.repeat(300_000) }));
+      const logged = (await broker.log()).length;
+      const connection = await CoreConnection.open(broker.endpoint, 'test-', signal);
+      // It is a race within the broker, so it is run many times.
+      for (let round = 0; round < 300; round++) {
+        const raws = await all(browseCore(connection, { address: queue, expected: 1, limit: 1 }, signal));
+        assert.equal(raws.flat().length, 1);
+      }
+      await connection.close();
       assert.doesNotMatch((await broker.log()).slice(logged), /ERROR/);
     });
 

@@ -46,6 +46,7 @@ class Browser {
   /** `fruitless` while nothing has come since the prompt, which went with all credit in hand. */
   private prompt: 'none' | 'fruitless' | 'fruitful' = 'none';
   private emptyPrompts = 0;
+  private hasMetLarge = false;
 
   constructor(
     private readonly connection: CoreConnection,
@@ -84,8 +85,33 @@ class Browser {
   /** The messages already read stay valid even if the connection fails now. */
   async detach(signal: AbortSignal): Promise<void> {
     const { connection } = this;
+    if (this.emptyPrompts === 0 || this.prompt !== 'none') await this.halt(signal).catch(() => undefined);
     connection.onPacket = undefined;
     await connection.call(connection.packet(packets.closeConsumer).long(this.id), signal).catch(() => undefined);
+  }
+
+  /**
+   * Artemis goes on with large messages for a browser that has been closed, and from 2.29 logs errors as it does.
+   * So the credit is taken back, and a marker shows that the deliveries under way have ended. Each step of a large
+   * message queues the next one, which may fall behind that marker, so after such a message a second one is awaited.
+   */
+  private async halt(signal: AbortSignal): Promise<void> {
+    const { connection } = this;
+    let [unanswered, isClosed] = [this.prompt === 'none' ? 0 : 1, false];
+    connection.onPacket = (type, packet) => {
+      if (consumerOf(type, packet) !== this.id) return;
+      if (type === packets.consumerClosed) isClosed = true;
+      else if (type === packets.largeMessage) this.hasMetLarge = true;
+      else if (type === packets.message && isMarker(packet)) unanswered--;
+    };
+    const awaitMarker = () => {
+      unanswered++;
+      connection.post(connection.packet(packets.prompt).long(this.id).long(0));
+      return connection.until(() => isClosed || unanswered === 0, signal);
+    };
+    connection.post(connection.packet(packets.credit).long(this.id).int(0));
+    await awaitMarker();
+    if (this.hasMetLarge) await awaitMarker();
   }
 
   /** A marker also comes where credit or the socket's buffer ran out, so only a prompt that brings nothing is the end. */
@@ -152,6 +178,7 @@ class Browser {
     head.copy(raw, bodyAt + size);
     raw.writeInt32BE(deliveryCount, raw.length - 4);
     this.large = { raw, filled: bodyAt };
+    this.hasMetLarge = true;
   }
 
   private continueLarge(reader: CoreReader): void {
