@@ -56,11 +56,12 @@ export function artemisMatrix(version, start = () => startBroker({ version, dist
 
     describe('its log', () => {
       it('holds no error, and no warning about our calls', async () => {
-        const lines = (await broker.log()).slice(startUp).split('\n');
-        const complaints = lines.filter((line) => /^[\d-]+ [\d:,]+ (ERROR|WARN) /.test(line));
+        const entries = (await broker.log()).slice(startUp).split(/^[\d-]+ [\d:,]+ /m);
+        const complaints = entries.filter((entry) => /^(ERROR|WARN) /.test(entry));
         assert.ok(complaints.length > 0, 'The dead letters left no warning, so the log is not being read.');
-        const unexpected = complaints.filter((line) => !provoked.some((code) => line.includes(code)));
-        assert.deepEqual([...new Set(unexpected.map((line) => line.slice(24, 300)))].slice(0, 30), []);
+        const unexpected = complaints.filter((entry) => !provoked.some((code) => entry.split('\n')[0].includes(code)));
+        // With the top of its stack trace, since the log goes with the broker.
+        assert.deepEqual([...new Set(unexpected.map((entry) => entry.slice(0, 1500)))].slice(0, 30), []);
       });
     });
   });
