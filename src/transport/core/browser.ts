@@ -106,24 +106,32 @@ class Browser {
     };
     const awaitMarker = () => {
       unanswered++;
-      connection.post(connection.packet(packets.prompt).long(this.id).long(0));
+      this.sendPrompt();
       return connection.until(() => isClosed || unanswered === 0, signal);
     };
-    connection.post(connection.packet(packets.credit).long(this.id).int(0));
+    this.sendCredit(0);
     await awaitMarker();
     if (this.hasMetLarge) await awaitMarker();
   }
 
   /** A marker also comes where credit or the socket's buffer ran out, so only a prompt that brings nothing is the end. */
   private steer(): void {
-    const { connection, spent } = this;
-    if (spent >= windowBytes / 2) {
-      connection.post(connection.packet(packets.credit).long(this.id).int(spent));
+    if (this.spent >= windowBytes / 2) {
+      this.sendCredit(this.spent);
       this.spent = 0;
     }
     if (this.prompt !== 'none') return;
     this.prompt = 'fruitless';
-    connection.post(connection.packet(packets.prompt).long(this.id).long(0));
+    this.sendPrompt();
+  }
+
+  /** Adds to the broker's credit, except that 0 takes all of it back. */
+  private sendCredit(bytes: number): void {
+    this.connection.post(this.connection.packet(packets.credit).long(this.id).int(bytes));
+  }
+
+  private sendPrompt(): void {
+    this.connection.post(this.connection.packet(packets.prompt).long(this.id).long(0));
   }
 
   private take(type: number, packet: Buffer): void {
