@@ -61,6 +61,12 @@ describe('a Core browser', () => {
     assert.deepEqual(await browse({ limit: 3 }), ['m1', 'm2', 'm3']);
   });
 
+  it('keeps what it read, and waits for no marker, where the queue is deleted as it stops', async () => {
+    peer.onPrompt = (send, count) => (count === 0 ? [send.text(1), send.marker] : [send.closed]);
+    assert.deepEqual(await browse({ limit: 1 }), ['m1']);
+    assert.ok(peer.heard.includes(packets.closeConsumer));
+  });
+
   it('ignores what is meant for another consumer', async () => {
     answering(({ text, other }) => [[other.text(1), other.part('a', false), other.closed, other.marker, text(2)]]);
     assert.deepEqual(await browse(), ['m2']);
